@@ -1,0 +1,24 @@
+"""A Vietnamese dependency parser for spaCy."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .errors import InputError
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "load"]
+
+
+def load(
+    name: str | Path | None = None, *, precision: str | None = None, **options: Any
+) -> "Language":
+    """Load the bundled pipeline, or another by package name or path.
+
+    `precision` is "int8", "mixed" or "float32". Other options go to `spacy.load`.
+    """
+    from .pipeline.loading import load_pipeline
+
+    return load_pipeline(name, precision=precision, **options)

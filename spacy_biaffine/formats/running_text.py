@@ -1,0 +1,50 @@
+"""Cut a stream of running text into passages of bounded size, without cutting sentences."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+PASSAGE_CHARACTERS = 20_000
+# A run without any whitespace is cut only at this length, which is below spaCy's own limit.
+LONGEST_TOKEN = 500_000
+
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+# The last match of the first pattern that has one. Two letters rule out most abbreviations.
+_FALLBACK_CUTS = [
+    re.compile(r"(?<=[^\W\dA-Z]{3}[.!?])\n(?=\w)"),
+    re.compile(r"(?:(?<=[^\W\dA-Z]{3}[.!?])|(?<=[^\W\dA-Z]{3} [.!?])) (?=[A-ZĐ])"),
+    re.compile(r"\n"),
+    re.compile(r"[.!?;:,]\s"),
+    re.compile(r"\s"),
+]
+
+
+def split_passages(blocks: Iterable[str]) -> Iterator[str]:
+    """Yield each paragraph, or each part of a very long one. Together they are the whole text."""
+    pending = ""
+    for block in blocks:
+        pending += block
+        start = 0
+        while end := _passage_end(pending, start):
+            yield pending[start:end]
+            start = end
+        pending = pending[start:]
+    if pending:
+        yield pending
+
+
+def ends_paragraph(passage: str) -> bool:
+    return bool(_BLANK_LINE.search(passage, len(passage.rstrip())))
+
+
+def _passage_end(text: str, start: int) -> int | None:
+    limit = start + PASSAGE_CHARACTERS
+    if blank := _BLANK_LINE.search(text, start, limit):
+        return blank.end()
+    if len(text) <= limit:
+        return None
+    for pattern in _FALLBACK_CUTS:
+        if matches := list(pattern.finditer(text, start + PASSAGE_CHARACTERS // 4, limit)):
+            return matches[-1].end()
+    if space := _FALLBACK_CUTS[-1].search(text, limit, start + LONGEST_TOKEN):
+        return space.end()
+    return start + LONGEST_TOKEN if len(text) > start + LONGEST_TOKEN else None

@@ -1,0 +1,1 @@
+"""Thinc layers and registered architectures: the bridge between Docs and torch."""

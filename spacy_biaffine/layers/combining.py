@@ -1,0 +1,155 @@
+"""Features made of other features: concatenation and caches."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+from spacy.attrs import ORTH, SENT_START
+from spacy.tokens import Doc
+from thinc.api import Model, Shim
+
+from ..errors import InputError
+from .torch_feature import Feature
+from .words import attribute_array, split_by_doc
+
+_Result = tuple[list[Any], Callable]
+
+
+def _initialize_layers(model: Model, X: Any = None, Y: Any = None) -> None:
+    for layer in model.layers:
+        layer.initialize(X=X)
+
+
+def concatenate(
+    features: dict[str, Any], without: list[str] | None = None, dropout: float = 0.0
+) -> Feature:
+    """Join named features, except those in `without`. `dropout` drops whole features of a word."""
+    if unknown := set(without or ()) - set(features):
+        raise InputError(f"Cannot leave out {sorted(unknown)}: the features are {sorted(features)}.")
+    # Sorted, because saving a config may reorder its blocks.
+    layers = [features[name] for name in sorted(features) if name not in (without or ())]
+    if not layers:
+        raise InputError("The parser needs at least one feature.")
+    return Model("features", partial(_concatenate, dropout), init=_initialize_layers, layers=layers)
+
+
+def _concatenate(dropout: float, model: Model, docs: list[Doc], is_train: bool) -> _Result:
+    xp = model.ops.xp
+    outputs, backprops = zip(*(layer(docs, is_train) for layer in model.layers), strict=True)
+    # A listener gives an empty Doc a width of zero.
+    blocks = [xp.concatenate([rows for rows in output if len(rows)]) for output in outputs]
+    widths = [block.shape[1] for block in blocks]
+    joined = xp.concatenate(blocks, axis=1)
+    mask: Any = 1.0
+    if is_train and dropout:
+        kept = model.ops.get_dropout_mask((len(joined), len(blocks)), dropout)
+        mask = xp.repeat(kept, widths, axis=1)
+        joined *= mask
+
+    def backprop(d_outputs: list[Any]) -> list[Doc]:
+        d_blocks = xp.split(xp.concatenate(d_outputs) * mask, np.cumsum(widths)[:-1], axis=1)
+        for callback, d_block in zip(backprops, d_blocks, strict=True):
+            callback(split_by_doc(xp.ascontiguousarray(d_block), docs))
+        return []
+
+    return split_by_doc(joined, docs), backprop
+
+
+class _Cache(Shim):
+    """Remembered outputs. As a shim it hears of every change to the weights, and is not saved."""
+
+    def __init__(self, size: int, weights_change: bool) -> None:
+        super().__init__(None)
+        self.size = size
+        self.weights_change = weights_change
+        self.entries: dict[Any, Any] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "entries": {}}
+
+    def look_up(self, keys: list[Any], compute: Callable[[list[int]], Any]) -> list[Any]:
+        """The values of `keys`. `compute` gets the indices of those that are missing."""
+        # Another thread may replace the table meanwhile, but never empties this one.
+        entries = self.entries = self.entries if len(self.entries) < self.size else {}
+        if missing := [index for index, key in enumerate(keys) if key not in entries]:
+            entries.update(zip((keys[index] for index in missing), compute(missing), strict=True))
+        return [entries[key] for key in keys]
+
+    def finish_update(self, optimizer: Any) -> None:
+        if self.weights_change:
+            self.entries = {}
+
+    @contextmanager
+    def use_params(self, params: Any) -> Iterator[None]:
+        self.finish_update(None)
+        try:
+            yield
+        finally:
+            self.finish_update(None)
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        self.entries = {}
+
+    def to_bytes(self) -> bytes:
+        return b""
+
+    def from_bytes(self, data: bytes) -> "_Cache":
+        self.entries = {}
+        return self
+
+
+def _cache_of(model: Model) -> _Cache:
+    cache = model.shims[0]
+    assert isinstance(cache, _Cache)
+    return cache
+
+
+def _initialize_cached(model: Model, X: Any = None, Y: Any = None) -> None:
+    _cache_of(model).entries = {}
+    _initialize_layers(model, X)
+
+
+def cached_by_word(feature: Model, max_words: int = 50_000) -> Feature:
+    """Compute a feature once for each distinct word. It must depend on the word's form alone."""
+    shims: list[Shim] = [_Cache(max_words, weights_change=True)]
+    return Model("cached_by_word", _by_word, init=_initialize_cached, layers=[feature], shims=shims)
+
+
+def _by_word(model: Model, docs: list[Doc], is_train: bool) -> _Result:
+    distinct, places = np.unique(attribute_array(docs, ORTH), return_inverse=True)
+    keys = distinct.tolist()
+    vocab, ops, feature = docs[0].vocab, model.ops, model.layers[0]
+
+    def word_list(indices: Any) -> list[Doc]:
+        return [Doc(vocab, words=[vocab.strings[keys[index]] for index in indices])]
+
+    if is_train:
+        (table,), backprop_table = feature.begin_update(word_list(range(len(keys))))
+    else:
+        rows = _cache_of(model).look_up(keys, lambda new: feature.predict(word_list(new))[0])
+        table = ops.xp.array(rows)
+
+    def backprop(d_outputs: list[Any]) -> list[Doc]:
+        d_table = ops.alloc2f(*table.shape)
+        ops.scatter_add(d_table, ops.asarray1i(places), ops.xp.concatenate(d_outputs))
+        return backprop_table([d_table])
+
+    return split_by_doc(table[ops.asarray(places)], docs), backprop
+
+
+def frozen(feature: Model, max_docs: int = 10_000) -> Feature:
+    """Never train a feature, and remember its output for each Doc from one epoch to the next."""
+    shims: list[Shim] = [_Cache(max_docs, weights_change=False)]
+    return Model("frozen", _frozen, init=_initialize_cached, layers=[feature], shims=shims)
+
+
+def _frozen(model: Model, docs: list[Doc], is_train: bool) -> _Result:
+    feature = model.layers[0]
+    if not is_train and not _cache_of(model).entries:
+        # Only training fills the cache, so a pipeline in use does not grow.
+        return feature.predict(docs), lambda d_outputs: []
+    keys = [doc.to_array([ORTH, SENT_START]).tobytes() for doc in docs]
+    outputs = _cache_of(model).look_up(keys, lambda new: feature.predict([docs[i] for i in new]))
+    return outputs, lambda d_outputs: []

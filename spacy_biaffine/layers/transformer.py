@@ -1,0 +1,117 @@
+"""A pretrained transformer as a feature: one vector for each word, one sentence at a time."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ..errors import InputError
+from ..nn.transformer import WordTransformer
+from .pieces import PieceSplitter, load_tokenizer, save_tokenizer
+from .shim import ModuleShim, Precision
+from .torch_feature import Call, Feature, shim_of, torch_feature
+from .words import batch_by_area, sentence_layout, sentence_lengths, word_forms
+
+LAYER_NAME = "word_transformer"
+_MAX_POSITIONS = 256
+_PIECES_PER_CALL = 1024
+
+
+def transformer_feature(
+    name: str,
+    depth: int = 0,
+    tuned_layers: int = 8,
+    mixed_layers: int = 4,
+    precision: Precision = "float32",
+    lowercase: bool = False,
+) -> Feature:
+    """`name` is a Hugging Face model or a folder. `depth` keeps only its first layers."""
+    settings = {"tuned_layers": tuned_layers, "mixed_layers": mixed_layers}
+    shim = ModuleShim(partial(_rebuild, settings), precision=precision, mixed_training=True)
+    init = partial(_download, name, depth, settings)
+    return torch_feature(LAYER_NAME, shim, partial(_windows, lowercase), init)
+
+
+def _download(
+    name: str, depth: int, settings: dict[str, int], model: Model, X: Any = None, Y: Any = None
+) -> None:
+    from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
+
+    shim = shim_of(model)
+    if shim.is_built:
+        return
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # It lists every weight that is left out on purpose.
+    try:
+        config = AutoConfig.from_pretrained(name)
+        config.num_hidden_layers = min(depth or config.num_hidden_layers, config.num_hidden_layers)
+        tokenizer = AutoTokenizer.from_pretrained(name)
+        transformer = AutoModel.from_pretrained(name, config=config, dtype=torch.float32)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Could not load the encoder {name!r}: {str(error).splitlines()[0]} "
+            "Check the name and the connection, or give a folder that holds the model."
+        ) from None
+    finally:
+        logging.set_verbosity(verbosity)
+    adopt_transformer(model, WordTransformer(transformer, **settings), save_tokenizer(tokenizer))
+
+
+def adopt_transformer(model: Model, module: Any, tokenizer_files: dict[str, bytes]) -> None:
+    # The files are kept as they are: PhoBERT's tokenizer cannot write them a second time.
+    config = module.transformer.config
+    files = {**tokenizer_files, "config.json": config.to_json_string().encode()}
+    shim_of(model).adopt(_with_splitter(module, files), files=files)
+    model.set_dim("nO", config.hidden_size)
+
+
+def _rebuild(settings: dict[str, int], files: dict[str, bytes]) -> WordTransformer:
+    from transformers import AutoConfig, AutoModel
+    from transformers.initialization import no_init_weights
+
+    config = AutoConfig.for_model(**json.loads(files["config.json"]))
+    with no_init_weights():
+        transformer = AutoModel.from_config(config, dtype=torch.float32)
+    return _with_splitter(WordTransformer(transformer, **settings), files)
+
+
+def _with_splitter(module: Any, files: dict[str, bytes]) -> WordTransformer:
+    # RoBERTa's first two positions are never used.
+    positions = getattr(module.transformer.config, "max_position_embeddings", 512) - 2
+    module.splitter = PieceSplitter(load_tokenizer(files), min(positions, _MAX_POSITIONS))
+    return module
+
+
+def _windows(lowercase: bool, model: Model, docs: list[Doc]) -> Iterator[Call]:
+    splitter: PieceSplitter = shim_of(model).module.splitter
+    starts, is_word = sentence_layout(docs)
+    tokens = np.flatnonzero(is_word)
+    forms = word_forms(docs, lowercase)
+    pieces = splitter.split([forms[token] for token in tokens])
+    counts = [len(word) for word in pieces]
+    windows = [
+        range(first + start, first + end)
+        for first, last in pairwise(np.cumsum([0, *sentence_lengths(starts, is_word)]).tolist())
+        for start, end in splitter.windows(counts[first:last])
+    ]
+    prefix, suffix = splitter.prefix, splitter.suffix
+    sizes = [len(prefix) + sum(counts[w.start : w.stop]) + len(suffix) for w in windows]
+    for batch in batch_by_area(sizes, _PIECES_PER_CALL):
+        shape = len(batch), sizes[batch[-1]]
+        ids = np.full(shape, splitter.tokenizer.pad_token_id or 0)
+        owners = np.full(shape, -1)
+        words: list[int] = []
+        for row, index in enumerate(batch):
+            window, size = windows[index], sizes[index]
+            ids[row, :size] = prefix + [piece for word in window for piece in pieces[word]] + suffix
+            numbers = len(words) + np.arange(len(window))
+            owners[row, len(prefix) : size - len(suffix)] = numbers.repeat([counts[w] for w in window])
+            words += window
+        attention = np.arange(shape[1]) < np.array([sizes[index] for index in batch])[:, None]
+        yield tokens[words], (ids, owners, attention.astype(np.int64))

@@ -1,0 +1,128 @@
+"""Features of single words: hashed embeddings, a character CNN and static vectors."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from spacy.lang.lex_attrs import word_shape
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from ..errors import InputError
+from ..nn.embeddings import CharacterCNN, HashEmbedding
+from ..text.normalize import normalize_word, strip_diacritics
+from .shim import ModuleShim
+from .torch_feature import Call, Feature, shim_of, torch_feature
+from .words import attribute_array, split_by_doc, word_forms
+
+_FORM_ATTRIBUTES: dict[str, Callable[[str], str]] = {
+    "WORD": str,
+    "FIRST_SYLLABLE": lambda word: word.partition(" ")[0],
+    "LAST_SYLLABLE": lambda word: word.rpartition(" ")[2],
+    "BARE": lru_cache(maxsize=50_000)(strip_diacritics),
+    "SHAPE": word_shape,
+}
+_DOC_ATTRIBUTES = ("POS", "TAG", "LEMMA", "MORPH")
+_CHARACTERS = 1021
+_CHARACTERS_PER_END = 12
+_WORDS_PER_CALL = 4096
+
+
+def _build(model: Model, X: Any = None, Y: Any = None) -> None:
+    shim_of(model).build()
+
+
+def embed(attribute: str, width: int, rows: int = 5000, lowercase: bool = False) -> Feature:
+    """A hashed embedding of a word's form, of a part of it, or of a tag or lemma set earlier."""
+    if attribute not in (*_FORM_ATTRIBUTES, *_DOC_ATTRIBUTES):
+        choices = ", ".join([*_FORM_ATTRIBUTES, *_DOC_ATTRIBUTES])
+        raise InputError(f"Cannot embed {attribute!r}. Choose from {choices}.")
+    shim = ModuleShim(partial(HashEmbedding, rows=rows, width=width))
+    return torch_feature("embed", shim, partial(_hash_rows, attribute, rows, lowercase), _build, width)
+
+
+@lru_cache(maxsize=100_000)
+def _hash(value: str) -> bytes:
+    return hashlib.blake2s(value.encode(), digest_size=8).digest()
+
+
+def _hash_rows(
+    attribute: str, rows: int, lowercase: bool, model: Model, docs: list[Doc]
+) -> Iterator[Call]:
+    if attribute in _FORM_ATTRIBUTES:
+        values = list(map(_FORM_ATTRIBUTES[attribute], word_forms(docs, lowercase)))
+    else:
+        values = [docs[0].vocab.strings[key] for key in attribute_array(docs, attribute).tolist()]
+        if attribute == "LEMMA":
+            values = [normalize_word(value.lower() if lowercase else value) for value in values]
+    hashes = np.frombuffer(b"".join(map(_hash, values)), "<u4").reshape(-1, 2)
+    yield np.arange(len(values)), (hashes.astype(np.int64) % rows,)
+
+
+def character_cnn(
+    width: int = 50, character_width: int = 50, window: int = 3, lowercase: bool = False
+) -> Feature:
+    """A CNN over the characters at both ends of a word."""
+    build = partial(
+        CharacterCNN,
+        characters=_CHARACTERS + 1,
+        character_width=character_width,
+        width=width,
+        window=window,
+    )
+    prepare = partial(_character_ids, lowercase)
+    return torch_feature("character_cnn", ModuleShim(build), prepare, _build, width)
+
+
+def _character_ids(lowercase: bool, model: Model, docs: list[Doc]) -> Iterator[Call]:
+    end = _CHARACTERS_PER_END
+    words = [
+        f"\x02{word if len(word) <= 2 * end else word[:end] + word[-end:]}\x03"
+        for word in word_forms(docs, lowercase)
+    ]
+    for start in range(0, len(words), _WORDS_PER_CALL):
+        part = np.array(words[start : start + _WORDS_PER_CALL])
+        codes = part.view(np.int32).reshape(len(part), -1).astype(np.int64)
+        # Modulo this prime, no two Vietnamese letters or ASCII characters collide.
+        yield start + np.arange(len(part)), (np.where(codes > 0, codes % _CHARACTERS + 1, 0),)
+
+
+def find_vector_rows(vocab: Vocab, word: str) -> list[int]:
+    """The row of a normalised word's vector, or else the rows of its syllables."""
+    rows, strings = vocab.vectors.key2row, vocab.strings
+    for spelling in (word, word.lower(), word.replace(" ", "_"), word.lower().replace(" ", "_")):
+        if (row := rows.get(strings[spelling])) is not None:
+            return [row]
+    syllables = word.split()
+    return [row for part in syllables for row in find_vector_rows(vocab, part)] if syllables[1:] else []
+
+
+def static_vectors(lowercase: bool = False) -> Feature:
+    """The pipeline's word vectors, scaled to a root mean square of 0.5. They are not trained."""
+    return Model("static_vectors", partial(_look_up_vectors, lowercase))
+
+
+def _look_up_vectors(
+    lowercase: bool, model: Model, docs: list[Doc], is_train: bool
+) -> tuple[list[Any], Callable]:
+    vocab = docs[0].vocab
+    vectors = vocab.vectors
+    if not vectors.size:
+        raise InputError(
+            "The static vectors feature needs vectors. Set paths.vectors, or leave the feature out."
+        )
+    words = word_forms(docs, lowercase)
+    if vectors.mode == "floret":
+        output = model.ops.asarray2f(vectors.get_batch(words))
+    else:
+        found = [find_vector_rows(vocab, word) for word in words]
+        table: Any = vectors.data
+        output = model.ops.asarray2f(table[[rows[0] if rows else 0 for rows in found]])
+        for index, rows in enumerate(found):
+            if len(rows) != 1:
+                output[index] = model.ops.asarray(table[rows].sum(axis=0))
+    output *= 0.5 / (model.ops.xp.sqrt((output**2).mean(axis=1, keepdims=True)) + 1e-8)
+    return split_by_doc(output, docs), lambda d_outputs: []

@@ -1,0 +1,67 @@
+"""What layers read from Docs: normalised words, and the sentences that hold them."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from spacy.attrs import IS_SPACE, ORTH, SENT_START
+from spacy.tokens import Doc
+
+from ..text.normalize import normalize_word
+
+_normalize = lru_cache(maxsize=50_000)(normalize_word)
+
+
+def word_forms(docs: Sequence[Doc], lowercase: bool = False) -> list[str]:
+    """The normalised form of every token in `docs`."""
+    strings = docs[0].vocab.strings
+    words = [_normalize(strings[key]) for key in attribute_array(docs, ORTH).tolist()]
+    return [word.lower() for word in words] if lowercase else words
+
+
+def attribute_array(docs: Sequence[Doc], attributes: Any) -> np.ndarray:
+    return np.concatenate([doc.to_array(attributes) for doc in docs])
+
+
+def split_by_doc(rows: Any, docs: Sequence[Doc]) -> list[Any]:
+    return [rows[start:end] for start, end in pairwise(np.cumsum([0, *map(len, docs)]).tolist())]
+
+
+def sentence_layout(docs: Sequence[Doc]) -> tuple[np.ndarray, np.ndarray]:
+    """For each token of `docs`: whether it starts a sentence, and whether it is a word."""
+    table = attribute_array(docs, [SENT_START, IS_SPACE])
+    starts = table[:, 0] == 1
+    lengths = np.array([len(doc) for doc in docs])
+    starts[(np.cumsum(lengths) - lengths)[lengths > 0]] = True
+    return starts, table[:, 1] == 0
+
+
+def sentence_lengths(starts: np.ndarray, is_word: np.ndarray) -> np.ndarray:
+    """The number of words in each sentence that has any."""
+    lengths = np.bincount(np.cumsum(starts)[is_word])
+    return lengths[lengths > 0]
+
+
+def batch_by_area(lengths: Sequence[int], max_area: int) -> Iterator[list[int]]:
+    """Indices of similar lengths, in batches whose padded size is at most `max_area`."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > max_area:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def padded_batches(lengths: np.ndarray, max_area: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Batch sentences that lie end to end.
+
+    Yields word indices [batch, position] and lengths [batch]. Padding repeats the last word.
+    """
+    offsets = np.cumsum(lengths) - lengths
+    for batch in batch_by_area(lengths.tolist(), max_area):
+        sizes = lengths[batch]
+        yield offsets[batch, None] + np.minimum(np.arange(sizes[-1]), sizes[:, None] - 1), sizes

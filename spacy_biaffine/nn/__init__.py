@@ -1,0 +1,1 @@
+"""Torch modules. Nothing here sees a Doc."""

@@ -1,0 +1,1 @@
+"""The tokenizer and the components: Doc in, Doc out."""

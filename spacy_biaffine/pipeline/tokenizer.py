@@ -1,0 +1,71 @@
+"""The Vietnamese tokenizer."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy.attrs import SENT_START
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..layers.shim import FORMAT_VERSION, check_format_version
+from ..text.segmenter import Segmenter
+
+
+class VietnameseTokenizer:
+    """Finds words, and marks a sentence start at each paragraph, heading and list item."""
+
+    def __init__(self, vocab: Vocab, words: Iterable[str] = ()) -> None:
+        self.vocab = vocab
+        self._segmenter = Segmenter()
+        self.add_words(words)
+
+    @property
+    def words(self) -> list[str]:
+        return sorted(self._segmenter.words)
+
+    def add_words(self, words: Iterable[str]) -> None:
+        """Make each of `words` one token wherever it occurs, in any case and spelling."""
+        for word in [words] if isinstance(words, str) else words:
+            self._segmenter.add_word(word)
+
+    def __call__(self, text: str) -> Doc:
+        tokens = self._segmenter(text)
+        for word in tokens.invisible:
+            self.vocab[word].is_space = True
+        doc = Doc(self.vocab, words=tokens.words, spaces=tokens.spaces)
+        if tokens.block_starts:
+            starts = np.zeros(len(doc), np.uint64)
+            starts[[0, *tokens.block_starts]] = 1
+            doc.from_array([SENT_START], starts)
+        return doc
+
+    def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
+        return map(self, texts)
+
+    def to_bytes(self, **kwargs: Any) -> bytes:
+        return srsly.json_dumps({"format_version": FORMAT_VERSION, "words": self.words}).encode()
+
+    def from_bytes(self, data: bytes, **kwargs: Any) -> "VietnameseTokenizer":
+        saved: Any = srsly.json_loads(data)
+        check_format_version(saved.get("format_version"))
+        self.add_words(saved["words"])
+        return self
+
+    def to_disk(self, path: str | Path, **kwargs: Any) -> None:
+        Path(path).write_bytes(self.to_bytes())
+
+    def from_disk(self, path: str | Path, **kwargs: Any) -> "VietnameseTokenizer":
+        return self.from_bytes(Path(path).read_bytes())
+
+
+def _create(words: list[str], nlp: Language) -> VietnameseTokenizer:
+    return VietnameseTokenizer(nlp.vocab, words)
+
+
+def make_tokenizer(words: list[str] | None = None) -> Callable[[Language], VietnameseTokenizer]:
+    return partial(_create, words or [])

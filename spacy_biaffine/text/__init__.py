@@ -1,0 +1,1 @@
+"""Normalising, word boundaries and sentence boundaries, in plain Python."""

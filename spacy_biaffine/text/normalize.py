@@ -1,0 +1,80 @@
+"""One spelling for each word, however it was typed. Only copies are normalised, never a Doc."""
+
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+_TONE = "[\u0300\u0301\u0303\u0309\u0323]"
+_DIPHTHONG = "(?:oa|oe|uy)"
+
+# Joiners, selectors and tags are invisible too, but after an emoji they are part of it.
+_INVISIBLE = regex.compile(
+    r"(?<!\p{Extended_Pictographic}[\p{Emoji_Component}]{0,8})[\u200d\ufe00-\ufe0f]"
+    r"|[[\p{Cf}\p{Cc}\u034f\u3164]--[\s\x1c-\x1f\u200d\U000e0020-\U000e007f]]",
+    regex.V1,
+)
+_TONE_BEFORE_HAT = regex.compile(f"({_TONE})([\u0302\u0306])")
+_TONE_ON_OPEN_SECOND = regex.compile(
+    rf"(?i)(?<!q)(?={_DIPHTHONG})(.)(.)({_TONE})(?![\p{{L}}\p{{M}}])"
+)
+_TONE_ON_CLOSED_FIRST = regex.compile(
+    rf"(?i)(?|(o)({_TONE})([ae])(?=\p{{L}})|(u)({_TONE})(y)(?=\p{{L}})|(?<=q)(u)({_TONE})([aey]))"
+)
+_TONE_ON_OPEN_FIRST = regex.compile(rf"(?i)(?|(o)({_TONE})([ae])|(u)({_TONE})(y))(?![\p{{L}}])")
+# No language starts a word with eth, so there it is a mistyped Vietnamese d.
+_ETH = regex.compile(r"(?<![\p{L}\p{M}])[Ðð]|(?<=^\p{Lu}{1,4})Ð(?=\p{Lu}{0,4}$)")
+_JOINING_UNDERSCORE = regex.compile(r"(?<=[\p{L}\p{N}.])_(?=[\p{L}\p{N}])")
+_MARKS = regex.compile(r"[\u0300-\u036f]")
+
+_PUNCTUATION = str.maketrans(
+    {
+        **dict.fromkeys("“”„‟«»″＂", '"'),
+        **dict.fromkeys("‘’‚‛′", "'"),
+        **dict.fromkeys("‐‑", "-"),
+        **dict(zip("，。！？：；（）", ",.!?:;()", strict=True)),
+        "…": "...",
+    }
+)
+_DASHES = str.maketrans(dict.fromkeys("‒–—―−", "-"))
+_BARRED_D = str.maketrans("đĐ", "dD")
+
+
+def normalize_characters(text: str) -> str:
+    """Compose letters, drop invisible characters and straighten punctuation."""
+    if not text.isprintable() or not text.isascii():
+        text = _INVISIBLE.sub("", text).translate(_PUNCTUATION)
+        text = _TONE_BEFORE_HAT.sub(r"\2\1", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", text)
+
+
+@lru_cache(maxsize=50_000)
+def normalize_syllable(syllable: str) -> str:
+    """The spelling for look-ups of a string without spaces: `hoà` gives `hòa`."""
+    syllable = normalize_characters(syllable)
+    if syllable.isascii():
+        return syllable
+    letters = unicodedata.normalize("NFD", syllable.translate(_DASHES))
+    letters = _ETH.sub(lambda eth: "Đ" if eth[0] == "Ð" else "đ", letters)
+    letters = _TONE_ON_OPEN_SECOND.sub(r"\1\3\2", letters)
+    letters = _TONE_ON_CLOSED_FIRST.sub(r"\1\3\2", letters)
+    return unicodedata.normalize("NFC", letters)
+
+
+def normalize_word(word: str) -> str:
+    """Normalised syllables with one space between them. Empty if nothing in `word` is visible."""
+    if "_" in word and "@" not in word and "/" not in word:
+        word = _JOINING_UNDERSCORE.sub(" ", normalize_characters(word))
+    return " ".join(filter(None, map(normalize_syllable, word.split())))
+
+
+def move_tone_to_second_vowel(word: str) -> str:
+    """The other tone placement: `hòa` gives `hoà`."""
+    letters = unicodedata.normalize("NFD", word)
+    return unicodedata.normalize("NFC", _TONE_ON_OPEN_FIRST.sub(r"\1\3\2", letters))
+
+
+def strip_diacritics(text: str) -> str:
+    """The text as typed without a Vietnamese keyboard: `đường` gives `duong`."""
+    letters = _MARKS.sub("", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", letters).translate(_BARRED_D)

@@ -1,0 +1,197 @@
+"""Split text into tokens that add up to it exactly."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from .joining import CERTAIN, Syllable, decode_joins, describe_syllable, score_joins
+from .layout import split_blocks
+from .normalize import normalize_word
+from .pyvi_weights import CrfWeights, load_pyvi_weights, load_weights_without_diacritics
+from .syllables import is_underscored_word, split_syllables
+
+_CHUNK = re.compile(r"(\S+)(\s*)")
+_ACCENTED = re.compile("[\u00c0-\u01b0\u0300-\u0323\u1ea0-\u1ef9]")
+_CACHED_CHUNKS = 100_000
+_LONGEST_CACHED_CHUNK = 40
+# After an abbreviation these begin a new sentence; other capitalised words are taken for names.
+_SENTENCE_OPENERS = frozenset(
+    "tôi ông bà anh chị em họ nó chúng nhưng và còn tuy nếu khi sau trước trong theo đây đó vì do "
+    "các những một người hiện ngoài với để tại ở từ năm ngày không có rồi thế vậy".split()
+)
+
+
+@dataclass
+class Tokens:
+    words: list[str] = field(default_factory=list)
+    spaces: list[bool] = field(default_factory=list)
+    # Tokens that start a paragraph, a heading or a list item, the first one aside.
+    block_starts: list[int] = field(default_factory=list)
+    # Tokens of nothing but invisible characters, which count as whitespace.
+    invisible: set[str] = field(default_factory=set)
+
+    def add(self, word: str, gap: str) -> None:
+        self.words.append(word)
+        if gap == " " or not gap:
+            self.spaces.append(gap == " ")
+        else:
+            spaced = gap[0] == " "
+            self.words.append(gap[spaced:])
+            self.spaces += [spaced, False]
+
+
+class Segmenter:
+    """pyvi's CRF over normalised syllables, with the user's words taking precedence."""
+
+    def __init__(self) -> None:
+        self.words: set[str] = set()
+        self._words_by_start: dict[str, list[list[str]]] = {}
+        # By whether the text has diacritics.
+        self._chunks: dict[bool, dict[str, list[Syllable]]] = {True: {}, False: {}}
+
+    def add_word(self, word: str) -> None:
+        word = normalize_word(word)
+        pieces = [piece.lower() for chunk in word.split() for piece in split_syllables(chunk)]
+        if pieces and word not in self.words:
+            self.words.add(word)
+            candidates = self._words_by_start.setdefault(pieces[0], [])
+            candidates.append(pieces)
+            candidates.sort(key=len, reverse=True)
+
+    def __call__(self, text: str) -> Tokens:
+        tokens = Tokens()
+        for block in split_blocks(text):
+            is_first = not tokens.words
+            content = block.lstrip()
+            if indent := block[: len(block) - len(content)]:
+                tokens.add(indent, "")
+            if not is_first:
+                tokens.block_starts.append(len(tokens.words))
+            if content:
+                self._segment_block(content, tokens)
+        return tokens
+
+    def _segment_block(self, block: str, tokens: Tokens) -> None:
+        has_diacritics = bool(_ACCENTED.search(block))
+        weights = load_pyvi_weights() if has_diacritics else load_weights_without_diacritics()
+        syllables, gaps = self._read_syllables(block, weights, self._chunks[has_diacritics])
+        if invisible := [syllable.text for syllable in syllables if not syllable.norm]:
+            tokens.invisible.update(invisible)
+            joins = self._decide_joins_around_invisible(syllables, gaps, weights)
+        else:
+            joins = self._decide_joins(syllables, gaps, weights)
+        word = syllables[0].text
+        for syllable, joined, gap in zip(syllables[1:], joins[1:], gaps, strict=False):
+            if joined:
+                word += gap + syllable.text
+            else:
+                tokens.add(word, gap)
+                word = syllable.text
+        tokens.add(word, gaps[-1])
+
+    def _read_syllables(
+        self, block: str, weights: CrfWeights, cache: dict[str, list[Syllable]]
+    ) -> tuple[list[Syllable], list[str]]:
+        """The block's syllables, and the whitespace after each."""
+        syllables: list[Syllable] = []
+        gaps: list[str] = []
+        abbreviations = []
+        for chunk, gap in _CHUNK.findall(block):
+            pieces = cache.get(chunk)
+            if pieces is None:
+                pieces = [describe_syllable(piece, weights) for piece in split_syllables(chunk)]
+                if len(cache) >= _CACHED_CHUNKS:
+                    cache.clear()
+                if len(chunk) <= _LONGEST_CACHED_CHUNK:
+                    cache[chunk] = pieces
+            syllables += pieces
+            if len(pieces) > 1:
+                gaps += [""] * (len(pieces) - 1)
+            gaps.append(gap)
+            if chunk[-1] == "." and pieces[-1].norm[:1].isalpha():
+                abbreviations.append(len(syllables) - 1)
+        return _free_full_stops(syllables, gaps, abbreviations, weights)
+
+    def _decide_joins(
+        self, syllables: list[Syllable], gaps: list[str], weights: CrfWeights
+    ) -> list[bool]:
+        scores = score_joins(syllables, weights)
+        forced = self._match_user_words(syllables) if self.words else {}
+        for index, joined in forced.items():
+            scores[index] = CERTAIN if joined else -CERTAIN
+        joins = decode_joins(scores, weights)
+        for index, joined in enumerate(joins):
+            if joined and index not in forced:
+                left, right = syllables[index - 1], syllables[index]
+                joins[index] = (
+                    left.can_join
+                    and right.can_join
+                    and left.is_capitalised >= right.is_capitalised
+                    and gaps[index - 1] != ""
+                )
+        # Text that another tool segmented keeps its words; a stray user_name does not count.
+        underscored = sum(is_underscored_word(s.norm) for s in syllables if "_" in s.norm)
+        if underscored and underscored >= sum(joins):
+            return [forced.get(index, False) for index in range(len(joins))]
+        return joins
+
+    def _decide_joins_around_invisible(
+        self, syllables: list[Syllable], gaps: list[str], weights: CrfWeights
+    ) -> list[bool]:
+        """Invisible characters between spaces count as whitespace, also inside a word."""
+        visible = [index for index, syllable in enumerate(syllables) if syllable.norm]
+        joins = [False] * len(syllables)
+        if visible:
+            kept = self._decide_joins(
+                [syllables[i] for i in visible], [gaps[i] for i in visible], weights
+            )
+            for left, right, joined in zip(visible, visible[1:], kept[1:], strict=False):
+                joins[left + 1 : right + 1] = [joined] * (right - left)
+        return joins
+
+    def _match_user_words(self, syllables: list[Syllable]) -> dict[int, bool]:
+        """Joins that the user's words settle, leftmost and longest first."""
+        lowers = [syllable.lower for syllable in syllables]
+        forced: dict[int, bool] = {}
+        end = 0
+        for start, lower in enumerate(lowers):
+            for word in self._words_by_start.get(lower, ()) if start >= end else ():
+                if lowers[start : start + len(word)] == word:
+                    end = start + len(word)
+                    forced |= {i: start < i < end for i in range(start, min(end + 1, len(lowers)))}
+                    break
+        return forced
+
+
+def _free_full_stops(
+    syllables: list[Syllable], gaps: list[str], abbreviations: Iterable[int], weights: CrfWeights
+) -> tuple[list[Syllable], list[str]]:
+    """Make a token of each abbreviation's full stop that also ends a sentence."""
+    freed: list[Syllable] = []
+    freed_gaps: list[str] = []
+    done = 0
+    for index in abbreviations:
+        if _ends_sentence(syllables, index):
+            pieces = syllables[index].text[:-1], "."
+            freed += syllables[done:index] + [describe_syllable(p, weights) for p in pieces]
+            freed_gaps += [*gaps[done:index], "", gaps[index]]
+            done = index + 1
+    return freed + syllables[done:], freed_gaps + gaps[done:]
+
+
+def _ends_sentence(syllables: list[Syllable], index: int) -> bool:
+    if index + 1 == len(syllables):
+        return True
+    following = syllables[index + 1]
+    if index == 0 or not following.is_capitalised or following.norm.endswith("."):
+        return False
+    if following.lower in _SENTENCE_OPENERS:
+        # Unless it opens the name of a place: "TP. Bà Rịa".
+        place = " ".join(syllable.lower for syllable in syllables[index + 1 : index + 3])
+        return place != "bà rịa"
+    # "vitamin C. Trẻ em cần..." ends a sentence; "John F. Kennedy" and "ông J. Smith" do not.
+    before = syllables[index - 1]
+    is_letter = len(syllables[index].norm) == 2 and syllables[index].lower not in ("q.", "p.")
+    starts_name = index + 2 < len(syllables) and syllables[index + 2].is_capitalised
+    is_foreign = following.norm.isascii() and len(following.norm) > 4
+    return is_letter and not (is_foreign or starts_name and before.lower in _SENTENCE_OPENERS)

@@ -1,0 +1,108 @@
+"""Sentence boundaries over normalised words."""
+
+from collections.abc import Iterator, Sequence
+
+_STOPS = frozenset(".!?")
+_CLOSERS = frozenset(")]}")
+_OPENERS = frozenset("([{")
+_QUOTES = frozenset("\"'")
+_CONTINUING = frozenset(",;:")
+_LIST_NUMBERS = frozenset(
+    [*map(str, range(100)), *"abcdđeg", *"I II III IV V VI VII VIII IX X".split()]
+)
+# How good a place for a forced cut it is after, or before, a word.
+_CUT_AFTER = {".": 5, "!": 5, "?": 5, "...": 4, ";": 4, ":": 3, ",": 2, "-": 1, ")": 1}
+_CUT_BEFORE = dict.fromkeys("nhưng và rồi còn nên vì nếu khi mà thì hoặc hay".split(), 1)
+
+
+def _is_stop(word: str) -> bool:
+    return word in _STOPS or word.startswith("..") and not word.strip(".")
+
+
+def find_sentence_starts(words: Sequence[str], spaced: Sequence[bool]) -> Iterator[int]:
+    """Indices past 0 where a sentence starts in one block.
+
+    `spaced[i]` says whether whitespace follows word i, which shows the side a quote belongs to.
+    """
+    start = end = 0
+    in_quote = False
+    for index, word in enumerate(words):
+        if index < end or word[0].isalnum():
+            continue
+        if word == '"':
+            in_quote = not _closes(words, spaced, index, in_quote)
+        if not _is_stop(word):
+            continue
+        end = index + 1
+        while end < len(words):
+            if words[end] in _QUOTES and _closes(words, spaced, end, in_quote):
+                in_quote = False
+            elif not (_is_stop(words[end]) or words[end] in _CLOSERS):
+                break
+            end += 1
+        if _ends_sentence(words, spaced, start, index, end):
+            yield end
+            start = end
+
+
+def _closes(words: Sequence[str], spaced: Sequence[bool], index: int, in_quote: bool) -> bool:
+    before = index == 0 or spaced[index - 1]
+    after = index + 1 == len(words) or spaced[index]
+    if before != after:
+        return after or _is_followed_by_stop(words, index)
+    if _is_followed_by_stop(words, index):
+        return True
+    # Text that spaces its punctuation puts the full stop outside the quote.
+    if index == 0 or words[index - 1] == ":" or before and words[index - 1] == ".":
+        return False
+    return in_quote
+
+
+def _is_followed_by_stop(words: Sequence[str], index: int) -> bool:
+    return index + 1 < len(words) and (words[index + 1] in _STOPS or words[index + 1] == ",")
+
+
+def _ends_sentence(
+    words: Sequence[str], spaced: Sequence[bool], start: int, stop: int, end: int
+) -> bool:
+    """Whether the punctuation `words[stop:end]` ends the sentence that began at `start`."""
+    first = _next_word(words, start, stop)
+    following = _next_word(words, end, min(end + 6, len(words)))
+    if not first or not following or words[end] in _CONTINUING:
+        return False
+    if stop == start + 1 and words[stop] == "." and first in _LIST_NUMBERS:
+        return False
+    last = words[end - 1]
+    if last == ".":
+        # "25 . 000" is a number that was spaced like punctuation.
+        is_number = words[stop - 1].isdigit() and words[end].isdigit() and len(words[end]) == 3
+        return not is_number and (spaced[end - 1] or not following[0].islower())
+    if last in _STOPS:
+        return not (words[end] == "-" and following[0].islower())
+    # An ellipsis, a quote or a bracket also occurs inside sentences.
+    if words[stop] == "." and last in _QUOTES:
+        return words[end] != "-" or not following[0].islower()
+    if words[stop - 1] in _OPENERS or words[end] == "-" and last in _QUOTES:
+        return False
+    return following[0].isupper() or words[end] == '"'
+
+
+def _next_word(words: Sequence[str], start: int, end: int) -> str:
+    return next((words[i] for i in range(start, end) if words[i][0].isalnum()), "")
+
+
+def find_cuts(words: Sequence[str], max_length: int) -> Iterator[int]:
+    """Where to cut `words` so that no part is longer than `max_length`.
+
+    Each cut is the best boundary in the later two thirds of what fits, the last among equals.
+    """
+
+    def quality(cut: int) -> tuple[int, int]:
+        return max(_CUT_AFTER.get(words[cut - 1], 0), _CUT_BEFORE.get(words[cut], 0)), cut
+
+    shortest = max(1, max_length // 3)
+    start = 0
+    while len(words) - start > max_length:
+        last = min(start + max_length, len(words) - shortest)
+        start = max(range(start + shortest, last + 1), key=quality)
+        yield start

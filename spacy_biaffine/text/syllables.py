@@ -1,0 +1,76 @@
+"""Split a string without spaces into syllables, punctuation and things that stay whole."""
+
+from itertools import pairwise
+
+import regex
+
+from .normalize import normalize_characters, normalize_syllable, strip_diacritics
+
+# Abbreviations that keep their full stop, in any case.
+_ABBREVIATIONS = (
+    "tp tx tt gs pgs ts tskh ths bs ks ls ds cn nxb tr sđt đt đ/c mr mrs ms dr prof st jr vs etc"
+)
+_DOMAINS = "com vn org net edu gov info io co me biz dev app ai tv uk us jp kr cn fr de"
+_EXTENSIONS = "pdf txt doc docx xls xlsx ppt pptx csv json html jpg jpeg png gif mp3 mp4 zip exe py js"
+
+
+def _any_of(words: str) -> str:
+    return "(?i:" + "|".join(words.split()) + ")"
+
+
+_URL_TAIL = r"""(?:[^\s()<>\[\]"]|\([^\s()]{0,200}\))*(?<![.,;:!?'])"""
+_ABBREVIATION = rf"(?:{_any_of(_ABBREVIATIONS)}|\p{{Lu}}|[qphv]|Th|Tr|Ng|Ph)\.(?!\.)"
+_CONNECTOR = r"""(?:
+    (?<=\d)[.,:–](?=\d)                              # 1.000,5  10:30  1945–1954
+  | (?<=\d)[-/](?=[\d\p{Lu}]) | -(?=[\d\p{Ll}])      # 30-4  15/NĐ  COVID-19  knock-out
+  | (?<=\p{Lu})[-&](?=\p{Lu}) | (?<=\p{Lu})/(?=\d)   # NĐ-CP  AT&T  H/12
+  | (?<=\d/\p{L}{1,6})/(?=\w) | (?<=\d)/(?=\p{L}{1,6}-\p{L})   # 12/QĐ/TW  15/nđ-cp
+  | (?<=\p{L})'(?=\p{L})                             # H'Mông
+)"""
+_LETTERS = r"[\w--\p{Emoji_Presentation}--[\u200d\ufe0f\u20e3]]+"
+
+# Whatever can fail after a repeat is bounded, so that time stays linear in the input.
+_PIECE = regex.compile(
+    rf"""
+    (?i:[a-z]{{2,10}}://|www\.)(?=\w){_URL_TAIL}
+  | \w[\w.+-]{{0,63}}@[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,8}}
+  | (?:[A-Za-z0-9][A-Za-z0-9_-]{{0,62}}\.){{1,6}}(?!\p{{Lu}}\p{{Ll}})
+        (?:{_any_of(_DOMAINS)}|{_any_of(_EXTENSIONS)})\b(?:/{_URL_TAIL})?
+  | [0-9\#*]\ufe0f?\u20e3
+  | (?<!\w)[\#@]{_LETTERS}
+  | (?:[:;=]-?(?:\)+|\(+)|(?<!\w)(?::-?[DPpv3]|<3+|\^_?\^|-_-))(?!\w)
+  | (?:{_ABBREVIATION}){{1,8}}(?:[\p{{Lu}}\d]+\b(?!\.\p{{L}})|(?i:hcm|v)\b)?
+  | \p{{L}}(?:\+\+|\#)(?!\w)
+  | (?:(?<!\w)[-+](?=\d))?{_LETTERS}(?:{_CONNECTOR}{_LETTERS})*
+  | \.{{2,}} | [-=]{{1,2}}> | (?P<rule>[-=*~])(?P=rule)+
+  | \X
+    """,
+    regex.V1 | regex.VERBOSE,
+)
+_GRAPHEME = regex.compile(r"\X")
+_SYLLABLE = regex.compile(
+    r"(?:ngh?|[cgknpt]h|gi|qu|tr|[bcdghklmnprstvx])?[aeiouy]{1,3}(?:ng|[cn]h|[cmnpt])?"
+)
+
+
+def split_syllables(chunk: str) -> list[str]:
+    """Pieces whose concatenation is `chunk`. Invisible characters stay with a neighbour."""
+    if chunk.isalpha():
+        return [chunk]
+    if normalize_characters(chunk) == chunk:
+        return [piece[0] for piece in _PIECE.finditer(chunk)]
+    # Match on the normalised copy, and map each of its positions back.
+    copy: list[str] = []
+    origins: list[int] = []
+    for grapheme in _GRAPHEME.finditer(chunk):
+        copy.append(normalize_characters(grapheme[0]))
+        origins.extend([grapheme.start()] * len(copy[-1]))
+    starts = [origins[piece.start()] for piece in _PIECE.finditer("".join(copy))]
+    cuts = sorted({0, *starts[1:], len(chunk)})
+    return [chunk[start:end] for start, end in pairwise(cuts)]
+
+
+def is_underscored_word(piece: str) -> bool:
+    """Whether `piece` is Vietnamese syllables joined by `_`, as word segmenters write them."""
+    parts = strip_diacritics(normalize_syllable(piece)).lower().split("_")
+    return len(parts) > 1 and all(map(_SYLLABLE.fullmatch, parts))

@@ -1,0 +1,1 @@
+"""Corpus readers, augmenters, the optimizer, vectors and distillation."""

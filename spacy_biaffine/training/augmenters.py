@@ -1,0 +1,141 @@
+"""Augmenters that make clean treebank sentences look like real text.
+
+Each changes a share `level` of the examples, and expects one sentence in each.
+"""
+
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import astuple, replace
+from functools import partial
+from typing import Any
+
+from spacy.language import Language
+from spacy.training import Example
+
+from ..formats.docs import Tree
+from ..text.normalize import strip_diacritics
+from ..text.typing_style import find_opening_quotes, typed_spaces
+from .corpus import Augmenter, make_example
+
+
+def _augment(
+    change: Callable[[Tree], Tree], level: float, nlp: Language, example: Example
+) -> Iterator[Example]:
+    if len(example.reference) and random.random() < level:
+        example = make_example(nlp.vocab, change(Tree.from_doc(example.reference)))
+    yield example
+
+
+def _respell(respell: Callable[[str], str], tree: Tree) -> Tree:
+    return replace(tree, words=[respell(word) or word for word in tree.words])
+
+
+def lower_case(level: float) -> Augmenter:
+    return partial(_augment, partial(_respell, str.lower), level)
+
+
+def upper_case(level: float) -> Augmenter:
+    return partial(_augment, partial(_respell, str.upper), level)
+
+
+def no_diacritics(level: float) -> Augmenter:
+    return partial(_augment, partial(_respell, strip_diacritics), level)
+
+
+def typed_punctuation(level: float) -> Augmenter:
+    """Attach punctuation, and half of the time use curly quotes and the ellipsis character."""
+    return partial(_augment, _type_punctuation, level)
+
+
+def _type_punctuation(tree: Tree) -> Tree:
+    words = tree.words
+    if random.random() < 0.5:
+        opening = find_opening_quotes(words)
+        curled = {"...": "…", '"': "”"}
+        words = ["“" if i in opening else curled.get(word, word) for i, word in enumerate(words)]
+    return replace(tree, words=words, spaces=typed_spaces(tree.words))
+
+
+def no_final_stop(level: float) -> Augmenter:
+    return partial(_augment, _drop_final_stop, level)
+
+
+def _has_free_final_stop(tree: Tree) -> bool:
+    last = len(tree.words) - 1
+    return last > 0 and tree.words[last] in (".", "!", "?") and last not in tree.heads
+
+
+def _drop_final_stop(tree: Tree) -> Tree:
+    return Tree(*(column[:-1] for column in astuple(tree))) if _has_free_final_stop(tree) else tree
+
+
+def joined_sentences(level: float, label: str = "conj", max_length: int = 80) -> Augmenter:
+    """Append the previous sentence after a comma, to give a short treebank long sentences."""
+    previous: list[Tree] = []
+
+    def augment(nlp: Language, example: Example) -> Iterator[Example]:
+        tree = Tree.from_doc(example.reference)
+        if previous and random.random() < level and _can_join(tree, previous[0], max_length):
+            tree = _join(tree, previous[0], label)
+            example = make_example(nlp.vocab, tree)
+        previous[:] = [tree]
+        yield example
+
+    return augment
+
+
+def _root(tree: Tree) -> int | None:
+    return next((index for index, head in enumerate(tree.heads) if head == index), None)
+
+
+def _can_join(first: Tree, second: Tree, max_length: int) -> bool:
+    is_short = len(first.words) + len(second.words) <= max_length
+    return is_short and all(_has_free_final_stop(t) and _root(t) is not None for t in (first, second))
+
+
+def _join(first: Tree, second: Tree, label: str) -> Tree:
+    size = len(first.words)
+    shifted = replace(second, heads=[None if head is None else head + size for head in second.heads])
+    tree = Tree(*(left + right for left, right in zip(astuple(first), astuple(shifted), strict=True)))
+    first_root, second_root = _root(first), size + (_root(second) or 0)
+    tree.words[size - 1] = tree.lemmas[size - 1] = ","
+    if tree.xpos[size - 1] == first.words[-1]:
+        tree.xpos[size - 1] = ","
+    if tree.upos[size] != "PROPN" and not tree.words[size].isupper():
+        tree.words[size] = tree.words[size][0].lower() + tree.words[size][1:]
+    tree.heads[size - 1], tree.heads[second_root], tree.heads[-1] = second_root, first_root, first_root
+    tree.labels[second_root] = label
+    return tree
+
+
+def noisy_tags(error_rate: float) -> Augmenter:
+    """Give the parser gold tags with about a tagger's share of errors. Put this one last.
+
+    A tagger that is being trained makes far fewer errors on its training set than on new text.
+    """
+    return partial(_add_noisy_tags, error_rate)
+
+
+def _add_noisy_tags(error_rate: float, nlp: Language, example: Example) -> Iterator[Example]:
+    tags = example.reference.to_array(["POS", "TAG"])
+    words = [token.i for token in example.reference if not token.is_punct]
+    noisy = tags.copy()
+    for word in words:
+        # A wrong tag is another word's, so common tags are the common errors.
+        if random.random() < error_rate and (others := [w for w in words if (tags[w] != tags[word]).any()]):
+            noisy[word] = tags[random.choice(others)]
+    if len(example.predicted) == len(noisy):
+        example.predicted.from_array(["POS", "TAG"], noisy)
+    yield example
+
+
+def chain(augmenters: dict[str, Any]) -> Augmenter:
+    """Apply named augmenters one after another, in the order of their names."""
+    return partial(_chain, [augmenters[name] for name in sorted(augmenters)])
+
+
+def _chain(augmenters: list[Augmenter], nlp: Language, example: Example) -> Iterator[Example]:
+    examples = [example]
+    for augmenter in augmenters:
+        examples = [changed for example in examples for changed in augmenter(nlp, example)]
+    yield from examples

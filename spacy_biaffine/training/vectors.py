@@ -1,0 +1,70 @@
+"""Train static word vectors, and turn a vectors file into spaCy's format."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import spacy
+from spacy.language import Language
+from spacy.vectors import Vectors
+
+from ..errors import InputError
+from ..formats.files import read_text, replacing, split_lines
+from ..formats.word_vectors import read_word_vectors
+from ..text.normalize import normalize_word
+
+
+class _LowercasedLines:
+    """gensim reads its corpus once for each epoch."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return (line.lower().split() for line in split_lines(read_text(self.path)))
+
+
+def train_vectors(
+    segmented: Path, output: Path, *, width: int, epochs: int, min_count: int, workers: int
+) -> None:
+    """Train lower-cased skip-gram vectors and write them as word2vec binary."""
+    try:
+        from gensim.models import Word2Vec
+    except ImportError:
+        raise InputError("Training vectors needs gensim: pip install gensim") from None
+
+    corpus = _LowercasedLines(segmented)
+    # A narrow window groups words by their syntax more than by their topic.
+    model = Word2Vec(vector_size=width, window=2, sg=1, min_count=min_count, workers=workers)
+    model.build_vocab(corpus)
+    if not len(model.wv):
+        raise InputError(f"{segmented}: no word occurs {min_count} times. Give more text.")
+    model.train(corpus, total_examples=model.corpus_count, epochs=epochs)
+    with replacing(output) as temporary:
+        model.wv.save_word2vec_format(str(temporary), binary=True)
+
+
+def load_vectors(path: Path, *, max_words: int = 0, width: int = 0) -> Language:
+    """A blank pipeline with the file's vectors, keyed by normalised words with spaces.
+
+    `max_words` keeps the first words, which are the commonest. `width` reduces by PCA.
+    """
+    vectors: dict[str, np.ndarray] = {}
+    for key, vector in read_word_vectors(path):
+        if word := normalize_word(key):
+            vectors.setdefault(word, vector)
+        if max_words and len(vectors) == max_words:
+            break
+    if not vectors:
+        raise InputError(f"{path}: no vectors found.")
+    table = np.stack(list(vectors.values()))
+    if 0 < width < table.shape[1]:
+        table = table - table.mean(axis=0)
+        _, axes = np.linalg.eigh(table.T @ table)
+        table = table @ axes[:, : -width - 1 : -1]
+    nlp = spacy.blank("xx")
+    strings = nlp.vocab.strings
+    nlp.vocab.vectors = Vectors(
+        strings=strings, data=table, keys=[strings.add(word) for word in vectors]
+    )
+    return nlp
