@@ -22,11 +22,16 @@ def score_examples(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]
         heads = aligned_heads(example, matches)
         gold = aligned_values(example, matches, ["DEP", "POS"]).tolist()
         strings = example.reference.vocab.strings
-        for token, match, head, (label, tag) in zip(example.predicted, matches, heads, gold, strict=True):
+        for token, match, head, (label, tag) in zip(
+            example.predicted, matches, heads, gold, strict=True
+        ):
             if token.is_space:
                 continue
             is_attached = token.has_head() and token.head.i == head
-            is_labelled = head == token.i or strings[label].split(":")[0] in ("_", token.dep_.split(":")[0])
+            is_labelled = head == token.i or strings[label].split(":")[0] in (
+                "_",
+                token.dep_.split(":")[0],
+            )
             counts["words"] += bool(label) or match == UNKNOWN
             counts["tags"] += bool(tag) or match == UNKNOWN
             counts["uas"] += is_attached

@@ -99,7 +99,9 @@ def fill_sentence(sentence: Sentence, doc: Doc, *, keep_tags: bool) -> None:
         row[HEAD], row[DEPREL] = UNKNOWN, UNKNOWN
         if token.has_head():
             is_root = token.head.i == token.i
-            row[HEAD], row[DEPREL] = ("0", "root") if is_root else (str(token.head.i + 1), token.dep_)
+            row[HEAD], row[DEPREL] = (
+                ("0", "root") if is_root else (str(token.head.i + 1), token.dep_)
+            )
 
 
 def doc_sentences(doc: Doc) -> Iterator[Sentence]:
@@ -107,7 +109,9 @@ def doc_sentences(doc: Doc) -> Iterator[Sentence]:
     strings = doc.vocab.strings
     table = doc.to_array(["ORTH", "SPACY", "SENT_START", *_ANNOTATION]).tolist()
     texts = [strings[values[0]] for values in table]
-    is_word = [not text.isspace() and (text[0].isalpha() or bool(normalize_word(text))) for text in texts]
+    is_word = [
+        not text.isspace() and (text[0].isalpha() or bool(normalize_word(text))) for text in texts
+    ]
     groups: list[list[int]] = [[]]
     for index, values in enumerate(table):
         if values[2] == 1 and groups[-1]:
@@ -123,7 +127,11 @@ def doc_sentences(doc: Doc) -> Iterator[Sentence]:
             # Another parser may hang a word from whitespace.
             while head not in numbers and table[head][6]:
                 head = (head + table[head][6]) % 2**64
-            arc = ["0", "root"] if head == token or head not in numbers else [numbers[head], strings[label]]
+            arc = (
+                ["0", "root"]
+                if head == token or head not in numbers
+                else [numbers[head], strings[label]]
+            )
             is_spaced = has_space or token + 1 == len(texts) or not is_word[token + 1]
             rows.append(
                 [

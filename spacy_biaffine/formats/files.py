@@ -175,7 +175,7 @@ def open_output(path: str | Path) -> Iterator[IO[str]]:
     """Write UTF-8 to standard output, or atomically to a file, gzipped if it ends in `.gz`."""
     if str(path) == STANDARD_STREAM:
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
         yield sys.stdout
         sys.stdout.flush()
         return

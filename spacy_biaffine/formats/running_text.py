@@ -32,10 +32,6 @@ def split_passages(blocks: Iterable[str]) -> Iterator[str]:
         yield pending
 
 
-def ends_paragraph(passage: str) -> bool:
-    return bool(_BLANK_LINE.search(passage, len(passage.rstrip())))
-
-
 def _passage_end(text: str, start: int) -> int | None:
     limit = start + PASSAGE_CHARACTERS
     if blank := _BLANK_LINE.search(text, start, limit):

@@ -27,7 +27,9 @@ def concatenate(
 ) -> Feature:
     """Join named features, except those in `without`. `dropout` drops whole features of a word."""
     if unknown := set(without or ()) - set(features):
-        raise InputError(f"Cannot leave out {sorted(unknown)}: the features are {sorted(features)}.")
+        raise InputError(
+            f"Cannot leave out {sorted(unknown)}: the features are {sorted(features)}."
+        )
     # Sorted, because saving a config may reorder its blocks.
     layers = [features[name] for name in sorted(features) if name not in (without or ())]
     if not layers:

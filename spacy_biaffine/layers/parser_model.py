@@ -68,7 +68,11 @@ def parser_model(
 ) -> Model:
     """Predicts annotations [word, column]. In training it gives the summed loss instead."""
     build = partial(
-        TreeParser, encoder=encoder, arc_scorer=arc_scorer, label_scorer=label_scorer, dropout=dropout
+        TreeParser,
+        encoder=encoder,
+        arc_scorer=arc_scorer,
+        label_scorer=label_scorer,
+        dropout=dropout,
     )
     return Model(
         "biaffine_parser",
@@ -117,13 +121,17 @@ def _forward(
         with shim.running(is_train) as network:
             for words, lengths in batches:
                 present = np.arange(words.shape[1]) < lengths[:, None]
-                annotations[words[present]] = network(*gather(words, lengths)).cpu().numpy()[present]
+                annotations[words[present]] = (
+                    network(*gather(words, lengths)).cpu().numpy()[present]
+                )
         return annotations, lambda _: []
 
     assert sentences.gold is not None
     with shim.running(is_train) as network:
         losses = [
-            network.loss(*gather(words, lengths), torch.as_tensor(sentences.gold[words], device=device))
+            network.loss(
+                *gather(words, lengths), torch.as_tensor(sentences.gold[words], device=device)
+            )
             for words, lengths in batches
         ]
     loss = torch.stack(losses).sum()

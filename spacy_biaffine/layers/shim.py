@@ -53,15 +53,18 @@ class ModuleShim(Shim):
         mixed_training: bool = False,
     ) -> None:
         super().__init__(None)
-        if precision not in get_args(Precision):
-            raise InputError(f"The precision must be float32, mixed or int8, not {precision!r}.")
-        self.precision = precision
+        self.set_precision(precision)
         self.mixed_training = mixed_training
         self._build = build
         self._quantized: torch.nn.Module | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_quantized": None}
+
+    def set_precision(self, precision: Precision) -> None:
+        if precision not in get_args(Precision):
+            raise InputError(f"The precision must be float32, mixed or int8, not {precision!r}.")
+        self.precision = precision
 
     @property
     def is_built(self) -> bool:

@@ -46,7 +46,9 @@ class _Forward:
         differentiable = []
         with shim.running(is_train) as module:
             for tokens, arguments in self.prepare(model, docs) if len(output) else ():
-                rows = module(*(torch.as_tensor(value, device=device) for value in arguments)).float()
+                rows = module(
+                    *(torch.as_tensor(value, device=device) for value in arguments)
+                ).float()
                 output[model.ops.asarray(tokens)] = torch2xp(rows.detach())
                 if rows.requires_grad:
                     differentiable.append((tokens, rows))

@@ -111,7 +111,9 @@ def _windows(lowercase: bool, model: Model, docs: list[Doc]) -> Iterator[Call]:
             window, size = windows[index], sizes[index]
             ids[row, :size] = prefix + [piece for word in window for piece in pieces[word]] + suffix
             numbers = len(words) + np.arange(len(window))
-            owners[row, len(prefix) : size - len(suffix)] = numbers.repeat([counts[w] for w in window])
+            owners[row, len(prefix) : size - len(suffix)] = numbers.repeat(
+                [counts[w] for w in window]
+            )
             words += window
         attention = np.arange(shape[1]) < np.array([sizes[index] for index in batch])[:, None]
         yield tokens[words], (ids, owners, attention.astype(np.int64))

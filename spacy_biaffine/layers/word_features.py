@@ -41,7 +41,9 @@ def embed(attribute: str, width: int, rows: int = 5000, lowercase: bool = False)
         choices = ", ".join([*_FORM_ATTRIBUTES, *_DOC_ATTRIBUTES])
         raise InputError(f"Cannot embed {attribute!r}. Choose from {choices}.")
     shim = ModuleShim(partial(HashEmbedding, rows=rows, width=width))
-    return torch_feature("embed", shim, partial(_hash_rows, attribute, rows, lowercase), _build, width)
+    return torch_feature(
+        "embed", shim, partial(_hash_rows, attribute, rows, lowercase), _build, width
+    )
 
 
 @lru_cache(maxsize=100_000)
@@ -90,14 +92,14 @@ def _character_ids(lowercase: bool, model: Model, docs: list[Doc]) -> Iterator[C
         yield start + np.arange(len(part)), (np.where(codes > 0, codes % _CHARACTERS + 1, 0),)
 
 
-def find_vector_rows(vocab: Vocab, word: str) -> list[int]:
-    """The row of a normalised word's vector, or else the rows of its syllables."""
+def find_vector_row(vocab: Vocab, word: str) -> int | None:
+    """The row of a normalised word's vector, whether the keys use spaces or `_`."""
     rows, strings = vocab.vectors.key2row, vocab.strings
-    for spelling in (word, word.lower(), word.replace(" ", "_"), word.lower().replace(" ", "_")):
-        if (row := rows.get(strings[spelling])) is not None:
-            return [row]
-    syllables = word.split()
-    return [row for part in syllables for row in find_vector_rows(vocab, part)] if syllables[1:] else []
+    for spelling in (word, word.lower()):
+        for key in (spelling, spelling.replace(" ", "_")):
+            if (row := rows.get(strings[key])) is not None:
+                return row
+    return None
 
 
 def static_vectors(lowercase: bool = False) -> Feature:
@@ -118,11 +120,12 @@ def _look_up_vectors(
     if vectors.mode == "floret":
         output = model.ops.asarray2f(vectors.get_batch(words))
     else:
-        found = [find_vector_rows(vocab, word) for word in words]
+        found = [find_vector_row(vocab, word) for word in words]
         table: Any = vectors.data
-        output = model.ops.asarray2f(table[[rows[0] if rows else 0 for rows in found]])
-        for index, rows in enumerate(found):
-            if len(rows) != 1:
-                output[index] = model.ops.asarray(table[rows].sum(axis=0))
+        output = model.ops.asarray2f(table[[row or 0 for row in found]])
+        for index, row in enumerate(found):
+            if row is None:  # An unknown word gets the sum of its syllables' vectors.
+                rows = (find_vector_row(vocab, syllable) for syllable in words[index].split())
+                output[index] = model.ops.asarray(table[[r for r in rows if r is not None]].sum(0))
     output *= 0.5 / (model.ops.xp.sqrt((output**2).mean(axis=1, keepdims=True)) + 1e-8)
     return split_by_doc(output, docs), lambda d_outputs: []

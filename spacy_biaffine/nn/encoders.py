@@ -86,7 +86,9 @@ class SelfAttention(nn.Module):
     ) -> None:
         super().__init__()
         if width % (2 * heads):
-            raise ValueError(f"The width ({width}) must be a multiple of twice the heads ({heads}).")
+            raise ValueError(
+                f"The width ({width}) must be a multiple of twice the heads ({heads})."
+            )
         self.output_width = width
         self.projection = nn.Linear(input_width, width)
         self.layers = nn.ModuleList(_AttentionLayer(width, heads, dropout) for _ in range(depth))
@@ -124,7 +126,9 @@ class _AttentionLayer(nn.Module):
         # Heads start out looking left and right in turn, each pair further than the last.
         head = torch.arange(heads)[:, None]
         offsets = torch.arange(-self._REACH, self._REACH + 1)
-        self.offset_bias = nn.Parameter(-(offsets - (2 * (head % 2) - 1)).abs() * 2.0 / 3 ** (head // 2))
+        self.offset_bias = nn.Parameter(
+            -(offsets - (2 * (head % 2) - 1)).abs() * 2.0 / 3 ** (head // 2)
+        )
 
     def forward(self, states: Tensor, offsets: Tensor, padding: Tensor) -> Tensor:
         # Each [batch, head, position, head_width].

@@ -107,7 +107,9 @@ class Int8Linear(nn.Module):
         one, zero = np.array(1, np.float32), np.array(128, np.uint8)
         graph = _Graph()
         peak = graph.add("ReduceMax", graph.add("Abs", "rows"), axes=[1])
-        scale = graph.add("Div", graph.add("Max", peak, one * 1e-12 + np.zeros(1, "f")), 127 * one[None])
+        scale = graph.add(
+            "Div", graph.add("Max", peak, one * 1e-12 + np.zeros(1, "f")), 127 * one[None]
+        )
         rows = graph.add("QuantizeLinear", graph.add("Div", "rows", scale), one, zero)
         output = graph.add(
             "MatMulIntegerToFloat", rows, weight, one, weight_scale, zero, domain=_MICROSOFT

@@ -87,7 +87,9 @@ class GatheringAttention(nn.Module):
         share = (mask / mask.sum(dim=1, keepdim=True)).to(parts.dtype)
         mean = torch.einsum("bn,bnohp->bohp", share, parts)
         hidden = torch.einsum("bnohp,ohpk->bnohk", parts, self.word_weight)
-        hidden = hidden + (torch.einsum("bohp,ohpk->bohk", mean, self.mean_weight) + self.bias)[:, None]
+        hidden = (
+            hidden + (torch.einsum("bohp,ohpk->bohk", mean, self.mean_weight) + self.bias)[:, None]
+        )
         energy = (torch.tanh(hidden) * self.energy_weight).sum(dim=4)
         return energy.masked_fill(~mask[:, :, None, None], -math.inf).softmax(dim=1).amax(dim=3)
 

@@ -58,7 +58,10 @@ class TreeParser(nn.Module):
         columns = [arcs, labels, *(tagger(states) for tagger in self.taggers)]
         losses = [
             nn.functional.cross_entropy(
-                scores.flatten(0, 1).float(), target.flatten(), ignore_index=UNKNOWN, reduction="sum"
+                scores.flatten(0, 1).float(),
+                target.flatten(),
+                ignore_index=UNKNOWN,
+                reduction="sum",
             )
             for scores, target in zip(columns, gold.unbind(2), strict=True)
         ]

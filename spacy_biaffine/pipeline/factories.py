@@ -54,7 +54,12 @@ width = 64
     default_score_weights={"conll_uas": 0.0, "conll_las": 1.0, "dep_uas": None, "dep_las": None},
 )
 def make_parser(
-    nlp: Language, name: str, model: Model, tags: list[str], max_length: int, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    model: Model,
+    tags: list[str],
+    max_length: int,
+    scorer: Callable | None,
 ) -> Any:
     from .parser import BiaffineParser
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -94,10 +95,13 @@ class BiaffineParser(TrainablePipe):
     def _label_ids(self) -> list[np.ndarray]:
         """For each attribute, its outputs' string IDs. An empty column keeps one output."""
         if self._ids is None:
-            add, labels = self.vocab.strings.add, self.cfg["labels"]
+            add, labels = partial(self.vocab.strings.add, allow_transient=False), self.cfg["labels"]
+            # The IDs are kept, so their strings must outlive any memory zone.
             self._ids = [
                 np.array([add(label) for label in labels[attribute] or [empty]], np.uint64)
-                for attribute, empty in zip(self._attributes, [FALLBACK_LABEL, "", ""], strict=False)
+                for attribute, empty in zip(
+                    self._attributes, [FALLBACK_LABEL, "", ""], strict=False
+                )
             ]
         return self._ids
 
@@ -142,7 +146,9 @@ class BiaffineParser(TrainablePipe):
     def _predict(self, docs: list[Doc]) -> list[np.ndarray]:
         starts, is_word = sentence_layout(docs)
         tokens = np.flatnonzero(is_word)
-        lengths = cut_long_sentences(docs, tokens, sentence_lengths(starts, is_word), self.max_length)
+        lengths = cut_long_sentences(
+            docs, tokens, sentence_lengths(starts, is_word), self.max_length
+        )
         columns = np.zeros((len(starts), 1 + len(self._attributes)), np.uint64)
         local_heads = np.zeros(0, np.int64)
         if len(tokens):
@@ -210,11 +216,15 @@ class BiaffineParser(TrainablePipe):
         starts, is_word = np.concatenate(doc_starts), attribute_array(docs, "IS_SPACE") == 0
         tokens, lengths = np.flatnonzero(is_word), sentence_lengths(starts, is_word)
         positions = np.zeros(len(starts), np.int64)
-        positions[tokens] = 1 + np.arange(len(tokens)) - (np.cumsum(lengths) - lengths).repeat(lengths)
+        positions[tokens] = (
+            1 + np.arange(len(tokens)) - (np.cumsum(lengths) - lengths).repeat(lengths)
+        )
         heads, sentence = np.concatenate(doc_heads)[tokens], np.cumsum(starts)
         is_usable = (heads != UNKNOWN) & is_word[heads] & (sentence[heads] == sentence[tokens])
         columns = [np.where(is_usable, positions[heads] * (heads != tokens), UNKNOWN)]
-        for values, ids in zip(np.concatenate(doc_values)[tokens].T, self._label_ids(), strict=True):
+        for values, ids in zip(
+            np.concatenate(doc_values)[tokens].T, self._label_ids(), strict=True
+        ):
             equal = values[:, None] == ids
             columns.append(np.where(equal.any(axis=1), equal.argmax(axis=1), UNKNOWN))
         columns[1][columns[0] <= 0] = UNKNOWN

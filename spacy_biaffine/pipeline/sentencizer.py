@@ -32,7 +32,9 @@ class VietnameseSentencizer(Pipe):
         starts[0] = 1
         for start, end in pairwise([*np.flatnonzero(starts == 1), len(doc)]):
             tokens = start + np.flatnonzero(is_word[start:end])
-            found = self._split([forms[token] for token in tokens.tolist()], spaced[tokens].tolist())
+            found = self._split(
+                [forms[token] for token in tokens.tolist()], spaced[tokens].tolist()
+            )
             starts[tokens[found]] = 1
         return doc.from_array([SENT_START], np.where(given, given, starts).astype(np.uint64))
 

@@ -1,18 +1,20 @@
 """The Vietnamese tokenizer."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import srsly
 from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ..errors import InputError
 from ..layers.shim import FORMAT_VERSION, check_format_version
+from ..text.corrections import Corrections
 from ..text.segmenter import Segmenter
 
 
@@ -33,6 +35,19 @@ class VietnameseTokenizer:
         for word in [words] if isinstance(words, str) else words:
             self._segmenter.add_word(word)
 
+    def initialize(
+        self, get_examples: Any = None, *, nlp: Any = None, corrections: str | None = None
+    ) -> None:
+        """`corrections` is a file that `spacy-biaffine train-tokenizer` wrote."""
+        if corrections is not None:
+            try:
+                saved = json.loads(Path(corrections).read_bytes())
+                self._segmenter.corrections = Corrections.from_json(saved)
+            except (OSError, ValueError, KeyError, TypeError) as error:
+                raise InputError(
+                    f"{corrections}: not a file from train-tokenizer: {error}"
+                ) from None
+
     def __call__(self, text: str) -> Doc:
         tokens = self._segmenter(text)
         for word in tokens.invisible:
@@ -48,12 +63,15 @@ class VietnameseTokenizer:
         return map(self, texts)
 
     def to_bytes(self, **kwargs: Any) -> bytes:
-        return srsly.json_dumps({"format_version": FORMAT_VERSION, "words": self.words}).encode()
+        corrections = self._segmenter.corrections.to_json()
+        saved = {"format_version": FORMAT_VERSION, "words": self.words, "corrections": corrections}
+        return json.dumps(saved, ensure_ascii=False).encode()
 
     def from_bytes(self, data: bytes, **kwargs: Any) -> "VietnameseTokenizer":
-        saved: Any = srsly.json_loads(data)
+        saved: Any = json.loads(data)
         check_format_version(saved.get("format_version"))
         self.add_words(saved["words"])
+        self._segmenter.corrections = Corrections.from_json(saved["corrections"])
         return self
 
     def to_disk(self, path: str | Path, **kwargs: Any) -> None:

@@ -36,7 +36,9 @@ def describe_syllable(text: str, weights: CrfWeights) -> Syllable:
 
     own = score("") + weight("bias", 0.0) + weight("word.isdigit()", 0.0) * norm.isdigit()
     can_join = norm[:1].isalpha() and norm.replace("-", "").replace("'", "").isalnum()
-    return Syllable(text, norm, lower, own, score("-1:"), score("+1:"), can_join, norm[:1].isupper())
+    return Syllable(
+        text, norm, lower, own, score("-1:"), score("+1:"), can_join, norm[:1].isupper()
+    )
 
 
 def score_joins(syllables: Sequence[Syllable], weights: CrfWeights) -> list[float]:

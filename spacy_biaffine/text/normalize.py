@@ -63,9 +63,14 @@ def normalize_syllable(syllable: str) -> str:
 
 def normalize_word(word: str) -> str:
     """Normalised syllables with one space between them. Empty if nothing in `word` is visible."""
-    if "_" in word and "@" not in word and "/" not in word:
-        word = _JOINING_UNDERSCORE.sub(" ", normalize_characters(word))
+    if "_" in word:
+        word = space_underscores(normalize_characters(word))
     return " ".join(filter(None, map(normalize_syllable, word.split())))
+
+
+def space_underscores(word: str) -> str:
+    """Undo a word segmenter's `_`, except in an address."""
+    return word if "@" in word or "/" in word else _JOINING_UNDERSCORE.sub(" ", word)
 
 
 def move_tone_to_second_vowel(word: str) -> str:

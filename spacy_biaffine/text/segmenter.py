@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from .corrections import Corrections
 from .joining import CERTAIN, Syllable, decode_joins, describe_syllable, score_joins
 from .layout import split_blocks
 from .normalize import normalize_word
@@ -45,6 +46,7 @@ class Segmenter:
 
     def __init__(self) -> None:
         self.words: set[str] = set()
+        self.corrections = Corrections()
         self._words_by_start: dict[str, list[list[str]]] = {}
         # By whether the text has diacritics.
         self._chunks: dict[bool, dict[str, list[Syllable]]] = {True: {}, False: {}}
@@ -116,6 +118,8 @@ class Segmenter:
         self, syllables: list[Syllable], gaps: list[str], weights: CrfWeights
     ) -> list[bool]:
         scores = score_joins(syllables, weights)
+        if self.corrections.weights:
+            self.corrections.apply(scores, syllables, weights.lexicon)
         forced = self._match_user_words(syllables) if self.words else {}
         for index, joined in forced.items():
             scores[index] = CERTAIN if joined else -CERTAIN

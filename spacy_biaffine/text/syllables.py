@@ -4,14 +4,16 @@ from itertools import pairwise
 
 import regex
 
-from .normalize import normalize_characters, normalize_syllable, strip_diacritics
+from .normalize import normalize_characters, strip_diacritics
 
 # Abbreviations that keep their full stop, in any case.
 _ABBREVIATIONS = (
     "tp tx tt gs pgs ts tskh ths bs ks ls ds cn nxb tr sđt đt đ/c mr mrs ms dr prof st jr vs etc"
 )
 _DOMAINS = "com vn org net edu gov info io co me biz dev app ai tv uk us jp kr cn fr de"
-_EXTENSIONS = "pdf txt doc docx xls xlsx ppt pptx csv json html jpg jpeg png gif mp3 mp4 zip exe py js"
+_EXTENSIONS = (
+    "pdf txt doc docx xls xlsx ppt pptx csv json html jpg jpeg png gif mp3 mp4 zip exe py js"
+)
 
 
 def _any_of(words: str) -> str:
@@ -70,7 +72,11 @@ def split_syllables(chunk: str) -> list[str]:
     return [chunk[start:end] for start, end in pairwise(cuts)]
 
 
+def is_vietnamese_syllable(syllable: str) -> bool:
+    return bool(_SYLLABLE.fullmatch(strip_diacritics(syllable).lower()))
+
+
 def is_underscored_word(piece: str) -> bool:
     """Whether `piece` is Vietnamese syllables joined by `_`, as word segmenters write them."""
-    parts = strip_diacritics(normalize_syllable(piece)).lower().split("_")
-    return len(parts) > 1 and all(map(_SYLLABLE.fullmatch, parts))
+    parts = piece.split("_")
+    return len(parts) > 1 and all(map(is_vietnamese_syllable, parts))

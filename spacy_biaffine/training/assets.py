@@ -61,30 +61,24 @@ def _vtb(split: str, sha256: str) -> Asset:
     return Asset(f"vtb/{name}", f"https://raw.githubusercontent.com/{repository}/{name}", sha256)
 
 
-ASSETS = {
-    "vtb": [
-        _vtb("train", "1df180722db99b724f7368aca50597133bee28606de3394cd8d12a57da89978d"),
-        _vtb("dev", "0b779257b9225575b3b30e15d64cc4ef9945a77f8cceb9f92d794b483a2752dd"),
-        _vtb("test", "abc1b0ea98661bbb494a8c0da123ba2fe1a3ef71322c380fe66468884d9b4285"),
-    ],
-    "wikipedia": [
-        Asset(
-            "raw/corpus.viwiki.tar.gz",
-            "https://github.com/undertheseanlp/corpus.viwiki/archive/"
-            "0b727cc0461e1de6435d4ec70c99dc86253e56d8.tar.gz",
-            "cdb1831ff6e79a0d23981063a54b63064dadf403083e9ab150edf5c024888387",
-            articles_checksum,
-        )
-    ],
-    "news": [
-        Asset(
-            "raw/newstest2019-ref.vie.txt",
-            "https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/"
-            "8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.vie.txt",
-            "dd5d16cf246da57f5ccb7490ae13b8df428e7cb53e17fa04552406d657abfe3c",
-        )
-    ],
-}
+ASSETS = [
+    _vtb("train", "1df180722db99b724f7368aca50597133bee28606de3394cd8d12a57da89978d"),
+    _vtb("dev", "0b779257b9225575b3b30e15d64cc4ef9945a77f8cceb9f92d794b483a2752dd"),
+    _vtb("test", "abc1b0ea98661bbb494a8c0da123ba2fe1a3ef71322c380fe66468884d9b4285"),
+    Asset(
+        "raw/corpus.viwiki.tar.gz",
+        "https://github.com/undertheseanlp/corpus.viwiki/archive/"
+        "0b727cc0461e1de6435d4ec70c99dc86253e56d8.tar.gz",
+        "cdb1831ff6e79a0d23981063a54b63064dadf403083e9ab150edf5c024888387",
+        articles_checksum,
+    ),
+    Asset(
+        "raw/newstest2019-ref.vie.txt",
+        "https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/"
+        "8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.vie.txt",
+        "dd5d16cf246da57f5ccb7490ae13b8df428e7cb53e17fa04552406d657abfe3c",
+    ),
+]
 
 
 def fetch(asset: Asset, folder: Path) -> Path:

@@ -90,20 +90,30 @@ def _root(tree: Tree) -> int | None:
 
 def _can_join(first: Tree, second: Tree, max_length: int) -> bool:
     is_short = len(first.words) + len(second.words) <= max_length
-    return is_short and all(_has_free_final_stop(t) and _root(t) is not None for t in (first, second))
+    return is_short and all(
+        _has_free_final_stop(t) and _root(t) is not None for t in (first, second)
+    )
 
 
 def _join(first: Tree, second: Tree, label: str) -> Tree:
     size = len(first.words)
-    shifted = replace(second, heads=[None if head is None else head + size for head in second.heads])
-    tree = Tree(*(left + right for left, right in zip(astuple(first), astuple(shifted), strict=True)))
+    shifted = replace(
+        second, heads=[None if head is None else head + size for head in second.heads]
+    )
+    tree = Tree(
+        *(left + right for left, right in zip(astuple(first), astuple(shifted), strict=True))
+    )
     first_root, second_root = _root(first), size + (_root(second) or 0)
     tree.words[size - 1] = tree.lemmas[size - 1] = ","
     if tree.xpos[size - 1] == first.words[-1]:
         tree.xpos[size - 1] = ","
     if tree.upos[size] != "PROPN" and not tree.words[size].isupper():
         tree.words[size] = tree.words[size][0].lower() + tree.words[size][1:]
-    tree.heads[size - 1], tree.heads[second_root], tree.heads[-1] = second_root, first_root, first_root
+    tree.heads[size - 1], tree.heads[second_root], tree.heads[-1] = (
+        second_root,
+        first_root,
+        first_root,
+    )
     tree.labels[second_root] = label
     return tree
 
@@ -122,7 +132,9 @@ def _add_noisy_tags(error_rate: float, nlp: Language, example: Example) -> Itera
     noisy = tags.copy()
     for word in words:
         # A wrong tag is another word's, so common tags are the common errors.
-        if random.random() < error_rate and (others := [w for w in words if (tags[w] != tags[word]).any()]):
+        if random.random() < error_rate and (
+            others := [w for w in words if (tags[w] != tags[word]).any()]
+        ):
             noisy[word] = tags[random.choice(others)]
     if len(example.predicted) == len(noisy):
         example.predicted.from_array(["POS", "TAG"], noisy)

@@ -82,7 +82,11 @@ def save_checkpoint(
             Path(path).unlink(missing_ok=True)
         elif step > first_step and step % every == 0:
             pipes: Any = nlp.pipeline
-            weights = {name: pipe.to_bytes(exclude=["vocab"]) for name, pipe in pipes if getattr(pipe, "is_trainable", False)}
+            weights = {
+                name: pipe.to_bytes(exclude=["vocab"])
+                for name, pipe in pipes
+                if getattr(pipe, "is_trainable", False)
+            }
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             with replacing(Path(path)) as temporary:
                 saved = {"fingerprint": fingerprint, "step": step, "components": weights}

@@ -105,7 +105,9 @@ def treebank_labels(path: Path | str | None, component: str, encoding: str | Non
     raise InputError(f"Labels are for tagger, morphologizer or biaffine_parser, not {component!r}.")
 
 
-def batch_by_length(words: int, buffer: int = 1000) -> Callable[[Iterable[Example]], Iterator[list]]:
+def batch_by_length(
+    words: int, buffer: int = 1000
+) -> Callable[[Iterable[Example]], Iterator[list]]:
     """Batches of about `words` words and of similar sentence lengths, in random order."""
     return partial(_batch_by_length, words, buffer)
 

@@ -2,6 +2,7 @@
 
 import tarfile
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def format_segmented(words: Iterable[str]) -> str:
 
 
 def read_segmented(path: Path) -> Iterator[list[str]]:
+    normalize = lru_cache(maxsize=200_000)(normalize_word)
     for line in split_lines(read_text(path)):
-        if words := [norm for word in line.split() if (norm := normalize_word(word))]:
+        if words := list(filter(None, map(normalize, line.split()))):
             yield words

@@ -7,10 +7,12 @@ import numpy as np
 import spacy
 from spacy.language import Language
 from spacy.vectors import Vectors
+from spacy.vocab import Vocab
 
 from ..errors import InputError
 from ..formats.files import read_text, replacing, split_lines
 from ..formats.word_vectors import read_word_vectors
+from ..layers.word_features import find_vector_row
 from ..text.normalize import normalize_word
 
 
@@ -44,7 +46,7 @@ def train_vectors(
         model.wv.save_word2vec_format(str(temporary), binary=True)
 
 
-def load_vectors(path: Path, *, max_words: int = 0, width: int = 0) -> Language:
+def load_vectors(path: Path, *, lang: str = "vi", max_words: int = 0, width: int = 0) -> Language:
     """A blank pipeline with the file's vectors, keyed by normalised words with spaces.
 
     `max_words` keeps the first words, which are the commonest. `width` reduces by PCA.
@@ -62,9 +64,24 @@ def load_vectors(path: Path, *, max_words: int = 0, width: int = 0) -> Language:
         table = table - table.mean(axis=0)
         _, axes = np.linalg.eigh(table.T @ table)
         table = table @ axes[:, : -width - 1 : -1]
-    nlp = spacy.blank("xx")
+    nlp = spacy.blank(lang)
     strings = nlp.vocab.strings
     nlp.vocab.vectors = Vectors(
         strings=strings, data=table, keys=[strings.add(word) for word in vectors]
     )
     return nlp
+
+
+def coverage(vocab: Vocab, forms: list[str]) -> dict[str, float]:
+    """The share with a vector of their own, of running words, distinct words and compounds."""
+    words = [normalize_word(form) for form in forms]
+    groups = {
+        "words": words,
+        "distinct words": list(set(words)),
+        "compounds": [word for word in words if " " in word],
+    }
+    return {
+        name: sum(find_vector_row(vocab, word) is not None for word in group) / len(group)
+        for name, group in groups.items()
+        if group
+    }

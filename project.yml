@@ -1,0 +1,226 @@
+title: "spacy-biaffine"
+description: "Train, evaluate and package Vietnamese dependency parsers. See docs/training.md."
+
+# Override like this, with the folder: spacy project run all . --vars.scorer AOI
+vars:
+  # Names the folders under corpus/, training/, metrics/ and packages/.
+  name: "vtb"
+  # A CoNLL-U or CoNLL-X file, or a folder of them. These defaults are downloaded.
+  train: "assets/vtb/vi_vtb-ud-train.conllu"
+  dev: "assets/vtb/vi_vtb-ud-dev.conllu"
+  test: "assets/vtb/vi_vtb-ud-test.conllu"
+  # Raw text: a file or a folder.
+  text: "assets/raw/corpus.viwiki.tar.gz"
+  encoder: "FacebookAI/xlm-roberta-base"
+  # BiAF or AOI.
+  scorer: "BiAF"
+  gpu: -1
+  steps: 1200
+  learn_rate: 0.0015
+  transformer_learn_rate: 0.00015
+  # More overrides for `spacy train`, such as "--system.seed 1".
+  overrides: ""
+  # What the wheel says about itself. Change both for your own treebank.
+  license: "CC BY-SA 4.0"
+  card: "assets/cards/transformer.md"
+  release_steps: 1500
+  teacher: "training/vtb/release"
+  silver_words: 1200000
+  student_steps: 12000
+  # Folders with your copy of the VLSP 2020 data, and the paper's pretrained features.
+  vlsp_first: "assets/vlsp/first"
+  vlsp_second: "assets/vlsp/second"
+  vlsp_test: "assets/vlsp/test"
+  vlsp_vectors: "assets/vlsp/baomoi.window2.vn.model.bin.gz"
+  vlsp_elmo: "assets/vlsp/elmo"
+  vlsp_encoder: "vinai/phobert-base"
+
+directories: ["corpus", "training", "metrics", "packages"]
+
+workflows:
+  all: [fetch, convert, segment, tokenizer, vectors, train, export, evaluate, package]
+  smoke: [run-on-sample]
+  release: [fetch, convert, segment, tokenizer, vectors, release-split, release-train, release-export, release-evaluate]
+  distil: [fetch, convert, segment, tokenizer, vectors, release-split, label, student-train, student-export]
+  bundle: [fetch, convert, segment, tokenizer, vectors, release-split, release-train, release-export, label, student-train, student-export, student-bundle]
+  ablations: [fetch, convert, segment, tokenizer, vectors, elmo, ablation-table]
+  vlsp: [vlsp-convert, vlsp-train, vlsp-evaluate]
+
+commands:
+  - name: fetch
+    help: "Download and verify the public data, or copy it from SPACY_BIAFFINE_DATA"
+    script:
+      - "python -m spacy_biaffine fetch '${vars.train}' '${vars.dev}' '${vars.test}' '${vars.text}'"
+
+  - name: convert
+    help: "Check the treebank and write it as clean CoNLL-U"
+    script:
+      - "python -m spacy_biaffine convert '${vars.train}' -o corpus/${vars.name}/train.conllu"
+      - "python -m spacy_biaffine convert '${vars.dev}' -o corpus/${vars.name}/dev.conllu"
+      - "python -m spacy_biaffine convert '${vars.test}' -o corpus/${vars.name}/test.conllu"
+
+  - name: segment
+    help: "Split the raw text into sentences and words"
+    script:
+      - "python -m spacy_biaffine segment '${vars.text}' -o corpus/${vars.name}/text.txt"
+    deps: ["${vars.text}"]
+    outputs: ["corpus/${vars.name}/text.txt"]
+
+  - name: tokenizer
+    help: "Learn corrections to pyvi's word boundaries"
+    script:
+      - "python -m spacy_biaffine train-tokenizer corpus/${vars.name}/train.conllu corpus/${vars.name}/corrections.json --text corpus/${vars.name}/text.txt"
+    deps: ["corpus/${vars.name}/train.conllu", "corpus/${vars.name}/text.txt"]
+    outputs: ["corpus/${vars.name}/corrections.json"]
+
+  - name: vectors
+    help: "Train static vectors"
+    script:
+      - "python -m spacy_biaffine train-vectors corpus/${vars.name}/text.txt corpus/${vars.name}/vectors.bin"
+      - "python -m spacy_biaffine convert-vectors corpus/${vars.name}/vectors.bin corpus/${vars.name}/vectors --max-words 50000 --treebank '${vars.train}'"
+    deps: ["corpus/${vars.name}/text.txt"]
+    outputs: ["corpus/${vars.name}/vectors.bin", "corpus/${vars.name}/vectors"]
+
+  - name: train
+    help: "Train the transformer pipeline. Run it again to continue an interrupted run"
+    script:
+      - >-
+        python -m spacy train configs/transformer.cfg -o training/${vars.name}/run --gpu-id ${vars.gpu}
+        --paths.train corpus/${vars.name}/train.conllu --paths.dev corpus/${vars.name}/dev.conllu
+        --paths.vectors corpus/${vars.name}/vectors --paths.corrections corpus/${vars.name}/corrections.json
+        --paths.checkpoint training/${vars.name}/run/checkpoint
+        --components.transformer.model.name '${vars.encoder}' --options.scorer spacy_biaffine.${vars.scorer}.v1
+        --training.max_steps ${vars.steps} --training.optimizer.learn_rate ${vars.learn_rate}
+        --training.optimizer.transformer_learn_rate ${vars.transformer_learn_rate} ${vars.overrides}
+    deps: ["configs/transformer.cfg", "corpus/${vars.name}/train.conllu", "corpus/${vars.name}/dev.conllu", "corpus/${vars.name}/vectors", "corpus/${vars.name}/corrections.json"]
+    outputs: ["training/${vars.name}/run/model-last"]
+
+  - name: export
+    help: "Trim the encoder's vocabulary and add the model card"
+    script:
+      - "python -m spacy_biaffine export training/${vars.name}/run/model-last training/${vars.name}/pipeline --trim corpus/${vars.name}/text.txt --card '${vars.card}' --license '${vars.license}'"
+    deps: ["training/${vars.name}/run/model-last", "${vars.card}"]
+    outputs: ["training/${vars.name}/pipeline"]
+
+  - name: evaluate
+    help: "Score the test set on gold words and on raw text"
+    script:
+      - "python -m spacy_biaffine evaluate corpus/${vars.name}/test.conllu --both --model training/${vars.name}/pipeline --gpu-id ${vars.gpu} -o metrics/${vars.name}.json"
+
+  - name: package
+    help: "Build the vi_biaffine wheel and the plugin's wheel"
+    script:
+      - "python -m spacy_biaffine package --model training/${vars.name}/pipeline -o packages/${vars.name}"
+
+  - name: run-on-sample
+    help: "Run `all` on the small sample with a tiny encoder, without a network"
+    script:
+      - "python scripts/tiny_encoder.py assets/sample/text.txt training/smoke/encoder"
+      - >-
+        python -m spacy project run all . --force --vars.name smoke --vars.text assets/sample/text.txt
+        --vars.train assets/sample/train.conllu --vars.dev assets/sample/dev.conllu --vars.test assets/sample/dev.conllu
+        --vars.encoder training/smoke/encoder --vars.steps 60 --vars.transformer_learn_rate 0.002
+        --vars.scorer ${vars.scorer} --vars.gpu ${vars.gpu} --vars.card assets/sample/README.md --vars.license MIT
+
+  - name: release-split
+    help: "Add most of dev to train. Dev's XPOS tags are another set, so they are left out"
+    script:
+      - "python -m spacy_biaffine convert corpus/${vars.name}/dev.conllu --without-xpos --split 85:15 -o corpus/${vars.name}/dev-added.conllu corpus/${vars.name}/release-dev.conllu"
+      - "python -m spacy_biaffine convert corpus/${vars.name}/train.conllu corpus/${vars.name}/dev-added.conllu -o corpus/${vars.name}/release-train.conllu"
+
+  - name: release-train
+    help: "Train the transformer pipeline on train and most of dev"
+    script:
+      - >-
+        python -m spacy train configs/transformer.cfg -o training/${vars.name}/release-run --gpu-id ${vars.gpu}
+        --paths.train corpus/${vars.name}/release-train.conllu --paths.dev corpus/${vars.name}/release-dev.conllu
+        --paths.vectors corpus/${vars.name}/vectors --paths.corrections corpus/${vars.name}/corrections.json
+        --paths.checkpoint training/${vars.name}/release-run/checkpoint
+        --components.transformer.model.name '${vars.encoder}' --options.scorer spacy_biaffine.${vars.scorer}.v1
+        --training.max_steps ${vars.release_steps} --training.optimizer.learn_rate ${vars.learn_rate}
+        --training.optimizer.transformer_learn_rate ${vars.transformer_learn_rate} ${vars.overrides}
+    deps: ["configs/transformer.cfg", "corpus/${vars.name}/release-train.conllu", "corpus/${vars.name}/vectors", "corpus/${vars.name}/corrections.json"]
+    outputs: ["training/${vars.name}/release-run/model-best"]
+
+  - name: release-export
+    help: "Trim the best checkpoint on the rest of dev"
+    script:
+      - "python -m spacy_biaffine export training/${vars.name}/release-run/model-best training/${vars.name}/release --trim corpus/${vars.name}/text.txt --card '${vars.card}' --license '${vars.license}'"
+    deps: ["training/${vars.name}/release-run/model-best", "${vars.card}"]
+    outputs: ["training/${vars.name}/release"]
+
+  - name: release-evaluate
+    help: "Score the release pipeline on the test set"
+    script:
+      - "python -m spacy_biaffine evaluate corpus/${vars.name}/test.conllu --both --model training/${vars.name}/release --gpu-id ${vars.gpu} -o metrics/${vars.name}-release.json"
+
+  - name: label
+    help: "Have the teacher label raw text. Run it again to continue"
+    script:
+      - >-
+        python -m spacy_biaffine label corpus/${vars.name}/text.txt -o corpus/${vars.name}/silver
+        --model '${vars.teacher}' --precision int8 --gpu-id ${vars.gpu} --words ${vars.silver_words}
+        --like corpus/${vars.name}/release-train.conllu --exclude corpus/${vars.name}/test.conllu corpus/${vars.name}/dev.conllu
+
+  - name: student-train
+    help: "Train the small pipeline on gold and model-labelled trees"
+    script:
+      - "python -m spacy_biaffine convert-vectors corpus/${vars.name}/vectors.bin corpus/${vars.name}/small-vectors --max-words 25000 --width 64"
+      - >-
+        python -m spacy train configs/small.cfg -o training/${vars.name}/student-run --gpu-id ${vars.gpu}
+        --paths.train corpus/${vars.name}/release-train.conllu --paths.dev corpus/${vars.name}/release-dev.conllu
+        --paths.silver corpus/${vars.name}/silver --paths.vectors corpus/${vars.name}/small-vectors
+        --paths.corrections corpus/${vars.name}/corrections.json --paths.checkpoint training/${vars.name}/student-run/checkpoint
+        --options.scorer spacy_biaffine.${vars.scorer}.v1 --training.max_steps ${vars.student_steps} ${vars.overrides}
+    deps: ["configs/small.cfg", "corpus/${vars.name}/release-train.conllu", "corpus/${vars.name}/silver", "corpus/${vars.name}/vectors.bin"]
+    outputs: ["training/${vars.name}/student-run/model-last"]
+
+  - name: student-export
+    help: "Round the small pipeline's weights and score it"
+    script:
+      - "python -m spacy_biaffine export training/${vars.name}/student-run/model-last training/${vars.name}/student --half --license '${vars.license}'"
+      - "python -m spacy_biaffine evaluate corpus/${vars.name}/test.conllu --both --model training/${vars.name}/student -o metrics/${vars.name}-student.json"
+
+  - name: student-bundle
+    help: "Replace the pipeline inside the package"
+    script:
+      - "python -m spacy_biaffine export training/${vars.name}/student spacy_biaffine/bundled --card spacy_biaffine/bundled/README.md"
+
+  - name: elmo
+    help: "Pre-train a small ELMo"
+    script:
+      - "python -m spacy_biaffine train-elmo corpus/${vars.name}/text.txt corpus/${vars.name}/elmo"
+    deps: ["corpus/${vars.name}/text.txt"]
+    outputs: ["corpus/${vars.name}/elmo"]
+
+  - name: ablation-table
+    help: "Train and score the joint model and its ablations"
+    script:
+      - >-
+        python scripts/ablations.py --output training/${vars.name}/ablations --encoder '${vars.encoder}'
+        --train corpus/${vars.name}/train.conllu --dev corpus/${vars.name}/dev.conllu --test corpus/${vars.name}/test.conllu
+        --vectors corpus/${vars.name}/vectors --elmo corpus/${vars.name}/elmo --corrections corpus/${vars.name}/corrections.json
+
+  - name: vlsp-convert
+    help: "Split the first VLSP release 7:1:2, and add the second to train"
+    script:
+      - "python -m spacy_biaffine convert '${vars.vlsp_first}' --split 7:1:2 -o corpus/vlsp/first-train.conllu corpus/vlsp/dev.conllu corpus/vlsp/test.conllu"
+      - "python -m spacy_biaffine convert corpus/vlsp/first-train.conllu '${vars.vlsp_second}' -o corpus/vlsp/train.conllu"
+      - "python -m spacy_biaffine convert-vectors '${vars.vlsp_vectors}' corpus/vlsp/vectors --treebank corpus/vlsp/train.conllu"
+
+  - name: vlsp-train
+    help: "Train the joint model with the paper's settings"
+    script:
+      - >-
+        python -m spacy train configs/joint.cfg -o training/vlsp --gpu-id ${vars.gpu}
+        --paths.train corpus/vlsp/train.conllu --paths.dev corpus/vlsp/dev.conllu --paths.vectors corpus/vlsp/vectors
+        --paths.elmo '${vars.vlsp_elmo}' --paths.checkpoint training/vlsp/checkpoint
+        --options.encoder '${vars.vlsp_encoder}' ${vars.overrides}
+    deps: ["configs/joint.cfg", "corpus/vlsp/train.conllu", "corpus/vlsp/vectors"]
+    outputs: ["training/vlsp/model-best"]
+
+  - name: vlsp-evaluate
+    help: "The paper's Table 3, then its Tables 4 to 6 on the shared task's test files"
+    script:
+      - "python -m spacy_biaffine evaluate corpus/vlsp/test.conllu --keep-tags --model training/vlsp/model-best --gpu-id ${vars.gpu}"
+      - "python -m spacy_biaffine evaluate '${vars.vlsp_test}' --both --keep-tags --model training/vlsp/model-best --gpu-id ${vars.gpu} -o metrics/vlsp.json"

@@ -1,0 +1,1 @@
+"""The `spacy-biaffine` command. Modules import what is heavy when their command runs."""

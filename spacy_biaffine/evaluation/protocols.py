@@ -1,0 +1,83 @@
+"""The ways to put a treebank's sentences before a pipeline."""
+
+import copy
+from collections.abc import Callable, Sequence
+
+from spacy.language import Language
+
+from ..formats.conllu import (
+    DEPREL,
+    FORM,
+    HEAD,
+    LEMMA,
+    UNKNOWN,
+    UPOS,
+    XPOS,
+    Sentence,
+    has_space_after,
+)
+from ..formats.docs import doc_sentences
+from ..pipeline.annotating import annotate
+from ..text.normalize import space_underscores, strip_diacritics
+from ..text.typing_style import typed_spaces
+from .conll18 import Scores, score_sentences
+
+SENTENCES_PER_PARAGRAPH = 10
+RESPELLINGS: dict[str, Callable[[str], str]] = {
+    "lowercase": str.lower,
+    "no-diacritics": strip_diacritics,
+}
+_LENGTH_BANDS = {"1-10": 10, "11-25": 25, "26-40": 40, "41+": float("inf")}
+
+
+def respell(sentences: Sequence[Sentence], name: str) -> list[Sentence]:
+    changed = copy.deepcopy(list(sentences))
+    for sentence in changed:
+        for row in sentence.rows:
+            row[FORM] = RESPELLINGS[name](row[FORM]) or row[FORM]
+    return changed
+
+
+def paragraphs(sentences: Sequence[Sentence], *, typed: bool) -> list[str]:
+    """The sentences' text. `typed` attaches punctuation as people type it."""
+    texts = []
+    for sentence in sentences:
+        tokens = [token for token, _ in sentence.tokens()]
+        forms = [space_underscores(token[FORM]) for token in tokens]
+        spaces = typed_spaces(forms) if typed else [True] * len(forms)
+        texts.append(
+            "".join(
+                form + " " * (space and has_space_after(token))
+                for form, space, token in zip(forms, spaces, tokens, strict=True)
+            ).rstrip()
+        )
+    size = SENTENCES_PER_PARAGRAPH
+    return [" ".join(texts[start : start + size]) for start in range(0, len(texts), size)]
+
+
+def parse_text(nlp: Language, gold: Sequence[Sentence], *, typed: bool) -> list[Sentence]:
+    docs = nlp.pipe(paragraphs(gold, typed=typed), batch_size=32)
+    return [sentence for doc in docs for sentence in doc_sentences(doc)]
+
+
+def parse_gold_words(nlp: Language, gold: Sequence[Sentence], *, keep_tags: bool) -> list[Sentence]:
+    hidden = [HEAD, DEPREL] if keep_tags else [HEAD, DEPREL, LEMMA, UPOS, XPOS]
+    sentences = copy.deepcopy(list(gold))
+    for sentence in sentences:
+        for row in sentence.words:
+            for column in hidden:
+                row[column] = UNKNOWN
+    return list(annotate(nlp, sentences, keep_tags=keep_tags))
+
+
+def score_by_length(gold: Sequence[Sentence], system: Sequence[Sentence]) -> dict[str, Scores]:
+    """Scores by the number of words, for two lists of the same sentences."""
+    bands: dict[str, list[int]] = {name: [] for name in _LENGTH_BANDS}
+    for index, sentence in enumerate(gold):
+        length = len(sentence.words)
+        bands[next(name for name, limit in _LENGTH_BANDS.items() if length <= limit)].append(index)
+    return {
+        name: score_sentences([gold[i] for i in indices], [system[i] for i in indices])
+        for name, indices in bands.items()
+        if indices
+    }
