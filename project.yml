@@ -15,7 +15,7 @@ vars:
   # BiAF or AOI.
   scorer: "BiAF"
   gpu: -1
-  steps: 1200
+  steps: 1000
   learn_rate: 0.0015
   transformer_learn_rate: 0.00015
   # More overrides for `spacy train`, such as "--system.seed 1".
@@ -89,7 +89,9 @@ commands:
         --paths.train corpus/${vars.name}/train.conllu --paths.dev corpus/${vars.name}/dev.conllu
         --paths.vectors corpus/${vars.name}/vectors --paths.corrections corpus/${vars.name}/corrections.json
         --paths.checkpoint training/${vars.name}/run/checkpoint
-        --components.transformer.model.name '${vars.encoder}' --options.scorer spacy_biaffine.${vars.scorer}.v1
+        --components.transformer.model.name '${vars.encoder}'
+        --components.biaffine_parser.model.arc_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --components.biaffine_parser.model.label_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
         --training.max_steps ${vars.steps} --training.optimizer.learn_rate ${vars.learn_rate}
         --training.optimizer.transformer_learn_rate ${vars.transformer_learn_rate} ${vars.overrides}
     deps: ["configs/transformer.cfg", "corpus/${vars.name}/train.conllu", "corpus/${vars.name}/dev.conllu", "corpus/${vars.name}/vectors", "corpus/${vars.name}/corrections.json"]
@@ -136,7 +138,9 @@ commands:
         --paths.train corpus/${vars.name}/release-train.conllu --paths.dev corpus/${vars.name}/release-dev.conllu
         --paths.vectors corpus/${vars.name}/vectors --paths.corrections corpus/${vars.name}/corrections.json
         --paths.checkpoint training/${vars.name}/release-run/checkpoint
-        --components.transformer.model.name '${vars.encoder}' --options.scorer spacy_biaffine.${vars.scorer}.v1
+        --components.transformer.model.name '${vars.encoder}'
+        --components.biaffine_parser.model.arc_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --components.biaffine_parser.model.label_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
         --training.max_steps ${vars.release_steps} --training.optimizer.learn_rate ${vars.learn_rate}
         --training.optimizer.transformer_learn_rate ${vars.transformer_learn_rate} ${vars.overrides}
     deps: ["configs/transformer.cfg", "corpus/${vars.name}/release-train.conllu", "corpus/${vars.name}/vectors", "corpus/${vars.name}/corrections.json"]
@@ -171,7 +175,9 @@ commands:
         --paths.train corpus/${vars.name}/release-train.conllu --paths.dev corpus/${vars.name}/release-dev.conllu
         --paths.silver corpus/${vars.name}/silver --paths.vectors corpus/${vars.name}/small-vectors
         --paths.corrections corpus/${vars.name}/corrections.json --paths.checkpoint training/${vars.name}/student-run/checkpoint
-        --options.scorer spacy_biaffine.${vars.scorer}.v1 --training.max_steps ${vars.student_steps} ${vars.overrides}
+        --components.biaffine_parser.model.arc_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --components.biaffine_parser.model.label_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --training.max_steps ${vars.student_steps} ${vars.overrides}
     deps: ["configs/small.cfg", "corpus/${vars.name}/release-train.conllu", "corpus/${vars.name}/silver", "corpus/${vars.name}/vectors.bin"]
     outputs: ["training/${vars.name}/student-run/model-last"]
 

@@ -1,0 +1,59 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import spacy_biaffine
+from spacy_biaffine.cli.main import run
+
+ROOT = Path(__file__).parent.parent
+sys.path.insert(0, str(ROOT / "scripts"))
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def nlp():
+    return spacy_biaffine.load()
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("SPACY_BIAFFINE_DATA"):
+        pytest.skip("needs the real data: set SPACY_BIAFFINE_DATA")
+    return Path(os.environ["SPACY_BIAFFINE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    from tiny_encoder import write_tiny_encoder
+
+    folder = tmp_path_factory.mktemp("encoder")
+    write_tiny_encoder((ROOT / "assets/sample/text.txt").read_text(encoding="utf-8"), folder)
+    return folder
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process. Returns its output, or with `fails` its one-line message."""
+
+    def call(*arguments, fails=False):
+        capsys.readouterr()
+        status = run([str(argument) for argument in arguments])
+        output, call.errors = capsys.readouterr()
+        assert status == int(fails), call.errors
+        if fails:
+            assert call.errors.count("\n") == 1
+        return call.errors if fails else output
+
+    return call

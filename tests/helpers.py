@@ -1,0 +1,76 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import spacy
+from spacy.training.initialize import init_nlp
+from thinc.api import fix_random_seed
+
+from spacy_biaffine.training.corpus import conllu_corpus
+from spacy_biaffine.training.optimizer import adam
+
+ROOT = Path(__file__).parent.parent
+INPUTS = ROOT / "tests/inputs"
+SAMPLE = ROOT / "assets/sample"
+TRAIN = SAMPLE / "train.conllu"
+
+
+def analysis(doc):
+    """Tags, heads and labels, with whitespace tokens left aside."""
+    words = [token for token in doc if not token.is_space]
+    numbers = {token.i: number for number, token in enumerate(words)}
+    return [(t.pos_, t.tag_, numbers[t.head.i], t.dep_) for t in words]
+
+
+def assert_trees(doc):
+    for sentence in doc.sents:
+        (root,) = [token for token in sentence if token.head == token]
+        assert [token.i for token in sentence if token.dep_ == "ROOT"] == [root.i]
+        assert sorted(token.i for token in root.subtree) == [token.i for token in sentence]
+
+
+def examples(nlp, path=TRAIN, limit=0):
+    return list(conllu_corpus(path, limit=limit)(nlp))
+
+
+def train(nlp, data, steps, learn_rate=0.01):
+    optimizer = adam(learn_rate, learn_rate / 5, steps=steps)
+    for _ in range(steps):
+        nlp.update(data, sgd=optimizer)
+        optimizer.step_schedules()
+    return nlp
+
+
+def block(name, **settings):
+    return {"@architectures": f"spacy_biaffine.{name}.v1", **settings}
+
+
+def small_model(scorer="BiAF", **changes):
+    return {
+        "dropout": 0.0,
+        "encoder": block("BiLSTM", width=32, depth=1, dropout=0.0, recurrent_dropout=0.0),
+        "arc_scorer": block(scorer, width=32, dropout=0.0),
+        "label_scorer": block(scorer, width=16, dropout=0.0),
+        **changes,
+    }
+
+
+def blank_parser(model=None, limit=8, **config):
+    fix_random_seed(0)
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("biaffine_parser", config={"model": model or small_model(), **config})
+    data = examples(nlp, limit=limit)
+    nlp.initialize(lambda: data)
+    return nlp, data
+
+
+def from_config(name, **overrides):
+    paths = {"paths.train": str(TRAIN), "paths.dev": str(SAMPLE / "dev.conllu")}
+    return init_nlp(spacy.util.load_config(ROOT / "configs" / name, overrides=paths | overrides))
+
+
+def python(*arguments, check=True, **options):
+    command = [sys.executable, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, **options)
+    assert not check or result.returncode == 0, (result.stdout + result.stderr)[-3000:].decode()
+    return result

@@ -1,0 +1,107 @@
+import pytest
+import torch
+
+from spacy_biaffine.layers.parser_model import aoi, biaf, bilstm, self_attention
+from spacy_biaffine.nn.dropout import VariationalDropout
+from spacy_biaffine.nn.encoders import presence_mask
+from spacy_biaffine.nn.int8 import Int8Linear, quantize
+
+LENGTHS = torch.tensor([7, 3, 5])
+MASK = presence_mask(LENGTHS, 7)
+SCORERS = {"biaf": biaf(8), "aoi": aoi(8), "aoi-paper": aoi(8, balanced=False)}
+
+
+@pytest.fixture
+def states():
+    torch.manual_seed(0)
+    with torch.no_grad():
+        yield torch.randn(3, 7, 12)
+
+
+def randomised(module):
+    for parameter in module.parameters():
+        torch.nn.init.normal_(parameter, std=0.4)
+    return module.eval()
+
+
+@pytest.mark.parametrize("name", SCORERS)
+def test_scores_ignore_padding_and_agree_for_chosen_pairs(name, states):
+    scorer = randomised(SCORERS[name](12, 4))
+    scores = scorer(states, MASK)
+    torch.testing.assert_close(scores[1, :, :3, :3], scorer(states[1:2, :3], MASK[1:2, :3])[0])
+    heads = torch.randint(3, (3, 7))
+    expected = scores.gather(3, heads[:, None, :, None].expand(-1, 4, -1, 1))[..., 0].mT
+    torch.testing.assert_close(scorer(states, MASK, heads), expected, atol=1e-4, rtol=1e-4)
+
+
+def test_biaf_is_equation_7(states):
+    scorer = randomised(biaf(8)(12, 1))
+    dependents, heads = scorer.roles(states)
+    d, h = dependents[0, 2], heads[0, 5]
+    weight, bias = scorer.affine.weight, scorer.affine.bias
+    expected = h @ weight[:8] @ d + bias[:8] @ h + weight[8] @ d + bias[8]
+    torch.testing.assert_close(scorer(states, MASK)[0, 0, 2, 5], expected)
+
+
+def test_aoi_is_section_3_2(states):
+    scorer = randomised(aoi(8, balanced=False)(12, 1))
+
+    def gates(attention, vectors):
+        per_head = []
+        for head, part in enumerate(vectors.chunk(2, dim=1)):
+            inputs = torch.cat([part, part.mean(0).expand_as(part)], dim=1)
+            weight = torch.cat([attention.word_weight[0, head], attention.mean_weight[0, head]])
+            hidden = torch.tanh(inputs @ weight + attention.bias[0, head])
+            per_head.append((hidden @ attention.energy_weight[0, head]).softmax(0))
+        return torch.maximum(*per_head)
+
+    dependents, heads = (role[2, :5] for role in scorer.roles(states))
+    d, h = scorer.dependent_specific(dependents), scorer.head_specific(heads)
+    gate = torch.outer(gates(scorer.dependent_attention, d), gates(scorer.head_attention, h))
+    torch.testing.assert_close(scorer(states, MASK)[2, 0, :5, :5], (d @ h.T) * gate * 5)
+
+
+def test_the_global_vector_matters(states):
+    scorer = randomised(aoi(8)(12, 1))
+    before = scorer(states, MASK)
+    scorer.head_attention.mean_weight.zero_()
+    assert (before - scorer(states, MASK)).abs().max() > 0.01
+
+
+def test_bilstm_equals_torch_on_packed_sequences(states):
+    ours = randomised(bilstm(6, 2)(12))
+    theirs = torch.nn.LSTM(12, 6, 2, batch_first=True, bidirectional=True)
+    for suffix, layers in (("", ours.forwards), ("_reverse", ours.backwards)):
+        for depth, layer in enumerate(layers):
+            for name, value in layer.named_parameters():
+                getattr(theirs, f"{name[:-1]}{depth}{suffix}").copy_(value)
+    packed = torch.nn.utils.rnn.pack_padded_sequence(states, LENGTHS, True, enforce_sorted=False)
+    expected, _ = torch.nn.utils.rnn.pad_packed_sequence(theirs(packed)[0], batch_first=True)
+    torch.testing.assert_close(ours(states, LENGTHS)[MASK], expected[MASK])
+
+
+def test_self_attention_ignores_padding(states):
+    encoder = self_attention(16, 2, 4)(12).eval()
+    alone = encoder(states[1:2, :3], LENGTHS[1:2])[0]
+    torch.testing.assert_close(encoder(states, LENGTHS)[1, :3], alone)
+
+
+def test_dropout_keeps_one_mask_for_a_sentence(states):
+    dropped = VariationalDropout(0.5)(torch.ones(2, 5, 64))
+    assert (dropped == dropped[:, :1]).all() and not torch.equal(dropped[0], dropped[1])
+
+
+def test_int8_bilstm_is_close_to_torch_and_independent_of_the_batch(states):
+    encoder = bilstm(16, 3)(12)
+    encoder(states, LENGTHS)  # Training records the inputs' range.
+    fast = quantize(encoder.eval())
+    expected, found = encoder(states, LENGTHS)[MASK], fast(states, LENGTHS)
+    assert (found[MASK] - expected).norm() < 0.1 * expected.norm()
+    alone = fast(states[1:2, :3].contiguous(), LENGTHS[1:2])[0]
+    torch.testing.assert_close(found[1, :3], alone, atol=1e-6, rtol=0)
+
+
+def test_int8_linear_is_close_to_torch_beside_a_huge_row(states):
+    linear, rows = torch.nn.Linear(128, 128), torch.randn(5, 128)
+    rows[0] *= 1000
+    torch.testing.assert_close(Int8Linear(linear)(rows)[1:], linear(rows)[1:], atol=0.04, rtol=0)
