@@ -25,8 +25,8 @@ vars:
   card: "assets/cards/transformer.md"
   release_steps: 1500
   teacher: "training/vtb/release"
-  silver_words: 1200000
-  student_steps: 12000
+  silver_words: 1050000
+  student_steps: 8000
   # Folders with your copy of the VLSP 2020 data, and the paper's pretrained features.
   vlsp_first: "assets/vlsp/first"
   vlsp_second: "assets/vlsp/second"

@@ -142,7 +142,8 @@ def test_a_pickle_that_runs_code_is_refused(checkpoint):
 
 
 def test_pretraining_lowers_the_perplexity(cli, tmp_path):
-    output = cli("train-elmo", SAMPLE / "text.txt", tmp_path, "--width=16", "--words=60000")
+    cli("segment", SAMPLE / "text.txt", "-o", tmp_path / "text")
+    output = cli("train-elmo", tmp_path / "text", tmp_path, "--width=16", "--words=60000")
     perplexities = [float(line.split()[-1]) for line in output.splitlines()]
     assert perplexities[-1] < perplexities[0] / 1.5
 

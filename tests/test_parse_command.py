@@ -51,9 +51,9 @@ def test_output_is_valid_ud_and_loses_nothing(cli, tmp_path):
 
 
 def test_input_formats(parse):
-    text = "Học sinh đọc. Chim bay\nSinh_viên học sinh học\n"
+    text = "Học sinh đọc. Tôi đi\nSinh_viên học sinh học\n"
     lines = column(parse(text, "--input-format", "lines"), "form")
-    assert len(lines) == 2 and lines[0] == ["Học sinh", "đọc", ".", "Chim", "bay"]
+    assert len(lines) == 2 and lines[0] == ["Học sinh", "đọc", ".", "Tôi", "đi"]
     tokens = column(parse(text, "--input-format", "tokens"), "form")
     assert tokens == [line.split() for line in text.splitlines()]
     assert len(conllu.parse(parse(text))) == 3

@@ -72,7 +72,7 @@ def test_defaults_work_in_any_language_without_a_tagger():
 def test_it_learns(model):
     nlp, data = blank_parser(model)
     assert nlp.evaluate(data)["conll_las"] < 0.4
-    assert train(nlp, data, 70).evaluate(data)["conll_las"] > 0.95
+    assert train(nlp, data, 120).evaluate(data)["conll_las"] > 0.95
 
 
 @pytest.mark.parametrize("attribute", ["POS", "TAG", "LEMMA"])

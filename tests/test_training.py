@@ -21,7 +21,12 @@ from spacy_biaffine.training.optimizer import adam
 
 FEATURES = "components.biaffine_parser.model.features.feature"
 SMALL = {"paths.silver": str(TRAIN), f"{FEATURES}.without": ["vectors", "word", "bare"]}
-CONLL_X = "1\tHọc_sinh\t_\t_\tN\t_\t2\tsub\t_\t_\n2\tđọc\t_\t_\tV\t_\t0\troot\t_\t_\n3\tsách\t_\tN\t_\t_\t2\tdob\n4\t!\t_\t_\t!\t_\t_\t_\t_\t_\n"
+CONLL_X = """\
+1\tHọc_sinh\t_\t_\tN\t_\t2\tsub\t_\t_
+2\tđọc\t_\t_\tV\t_\t0\troot\t_\t_
+3\tsách\t_\tN\t_\t_\t2\tdob
+4\t!\t_\t_\t!\t_\t_\t_\t_\t_
+"""
 
 
 def augmented(augmenter, path=INPUTS / "conllu/clean.conllu"):
@@ -144,7 +149,7 @@ def test_corrections_move_boundaries_toward_the_treebank(cli, tmp_path):
         ["Con mèo", "ngủ"],
         ["Con mèo", "ăn"],
         ["Tôi", "nuôi", "con mèo"],
-        ["học", "sinh", "đến"],
+        ["Tôi", "thấy", "học", "sinh"],
     ] * 5
     lines = [
         "".join(f"{i}\t{w}" + "\t_" * 8 + "\n" for i, w in enumerate(words, 1)) for words in rows

@@ -66,7 +66,7 @@ def phobert(tmp_path):
 
 def test_words_are_the_means_of_the_encoders_own_pieces(tiny_encoder):
     feature = transformer_feature(str(tiny_encoder), mixed_layers=1).initialize()
-    doc = Doc(spacy.vocab.Vocab(), words=["Học sinh", "\n", "đọc"])
+    doc = Doc(spacy.blank("xx").vocab, words=["Học sinh", "\n", "đọc"])
     encoded = AutoTokenizer.from_pretrained(tiny_encoder)("Học sinh đọc", return_tensors="pt")
     states = AutoModel.from_pretrained(tiny_encoder)(**encoded).last_hidden_state[0].detach()
     expected = [states[1:3].mean(0), torch.zeros(32), states[3]]

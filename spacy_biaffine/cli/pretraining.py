@@ -41,7 +41,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("text", type=Path, metavar="SEGMENTED")
     parser.add_argument("output", type=Path, metavar="FOLDER")
     parser.add_argument("--width", type=positive, default=64, help="of each direction's output")
-    parser.add_argument("--words", type=positive, default=3_000_000, help="how many to train on")
+    parser.add_argument("--words", type=positive, default=2_000_000, help="how many to train on")
 
 
 def train_tokenizer(arguments: Namespace) -> None:

@@ -38,8 +38,8 @@ def score_examples(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]
             counts["las"] += is_attached and is_labelled
             counts["upos"] += bool(tag) and tag == token.pos
         known = example.reference.to_array(["DEP", "POS", "IS_SPACE"])
-        counts["words"] += np.count_nonzero(known[known[:, 2] == 0, 0])
-        counts["tags"] += np.count_nonzero(known[known[:, 2] == 0, 1])
+        counts["words"] += int(np.count_nonzero(known[known[:, 2] == 0, 0]))
+        counts["tags"] += int(np.count_nonzero(known[known[:, 2] == 0, 1]))
     totals = {"uas": counts["words"], "las": counts["words"], "upos": counts["tags"]}
     scores = {f"conll_{k}": float(2 * counts[k] / n) if n else None for k, n in totals.items()}
     return {**parser_score(examples, **kwargs), **scores}

@@ -1,20 +1,21 @@
 """Cut a stream of running text into passages of bounded size, without cutting sentences."""
 
-import re
 from collections.abc import Iterable, Iterator
+
+import regex
 
 PASSAGE_CHARACTERS = 20_000
 # A run without any whitespace is cut only at this length, which is below spaCy's own limit.
 LONGEST_TOKEN = 500_000
 
-_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
-# The last match of the first pattern that has one. Two letters rule out most abbreviations.
+_BLANK_LINE = regex.compile(r"\n[^\S\n]*\n")
+# The last match of the first pattern that has one. Three small letters rule out most abbreviations.
 _FALLBACK_CUTS = [
-    re.compile(r"(?<=[^\W\dA-Z]{3}[.!?])\n(?=\w)"),
-    re.compile(r"(?:(?<=[^\W\dA-Z]{3}[.!?])|(?<=[^\W\dA-Z]{3} [.!?])) (?=[A-ZĐ])"),
-    re.compile(r"\n"),
-    re.compile(r"[.!?;:,]\s"),
-    re.compile(r"\s"),
+    regex.compile(r"(?<=[\p{Ll}\p{M}]{3} ?[.!?] ?)\n(?=\p{Lu})"),
+    regex.compile(r"(?<=[\p{Ll}\p{M}]{3} ?[.!?]) (?=\p{Lu})"),
+    regex.compile(r"\n"),
+    regex.compile(r"[.!?;:,]\s"),
+    regex.compile(r"\s"),
 ]
 
 

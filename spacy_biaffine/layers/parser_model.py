@@ -22,7 +22,6 @@ from .words import padded_batches, split_by_doc
 class Sentences:
     """Sentences that lie end to end."""
 
-    # None is empty.
     docs: list[Doc]
     # [word]: its index among the tokens of all the Docs.
     tokens: np.ndarray
@@ -107,6 +106,7 @@ def _forward(
     shim = shim_of(model)
     device = shim.device
     rows, backprop_features = model.layers[0](sentences.docs, is_train)
+    rows = [block for block in rows if len(block)]  # A listener gives an empty Doc no width.
     joined = rows[0] if len(rows) == 1 else model.ops.xp.concatenate(rows)
     features = xp2torch(joined, device=device).requires_grad_(is_train)
 

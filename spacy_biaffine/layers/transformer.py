@@ -21,6 +21,11 @@ from .words import batch_by_area, sentence_layout, sentence_lengths, word_forms
 LAYER_NAME = "word_transformer"
 _MAX_POSITIONS = 256
 _PIECES_PER_CALL = 1024
+# Shows int8 inference which of the encoder's channels are large. They hardly depend on the text.
+_SAMPLE_TEXT = (
+    'Sáng 12-3 , ông Trần Văn Nam ( 54 tuổi , Hà Nội ) nói : " Nếu giá không giảm thì chúng tôi sẽ '
+    'phải bán nhà ... " . Vì sao các công ty vẫn chưa được cấp phép ? The price rose by 5 % .'
+)
 
 
 def transformer_feature(
@@ -85,6 +90,10 @@ def _with_splitter(module: Any, files: dict[str, bytes]) -> WordTransformer:
     # RoBERTa's first two positions are never used.
     positions = getattr(module.transformer.config, "max_position_embeddings", 512) - 2
     module.splitter = PieceSplitter(load_tokenizer(files), min(positions, _MAX_POSITIONS))
+    splitter = module.splitter
+    pieces = [piece for word in splitter.split(_SAMPLE_TEXT.split()) for piece in word]
+    ids = torch.tensor([splitter.prefix + pieces[: splitter.window] + splitter.suffix])
+    module.sample_inputs = ids, torch.zeros_like(ids), torch.ones_like(ids)
     return module
 
 

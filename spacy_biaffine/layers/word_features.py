@@ -14,6 +14,7 @@ from thinc.api import Model
 from ..errors import InputError
 from ..nn.embeddings import CharacterCNN, HashEmbedding
 from ..text.normalize import normalize_word, strip_diacritics
+from .combining import concatenate
 from .shim import ModuleShim
 from .torch_feature import Call, Feature, shim_of, torch_feature
 from .words import attribute_array, split_by_doc, word_forms
@@ -90,6 +91,12 @@ def _character_ids(lowercase: bool, model: Model, docs: list[Doc]) -> Iterator[C
         codes = part.view(np.int32).reshape(len(part), -1).astype(np.int64)
         # Modulo this prime, no two Vietnamese letters or ASCII characters collide.
         yield start + np.arange(len(part)), (np.where(codes > 0, codes % _CHARACTERS + 1, 0),)
+
+
+def word_and_characters(width: int = 100, rows: int = 20_000, dropout: float = 0.2) -> Feature:
+    """The default features, which need no other component and no download."""
+    features = {"word": embed("WORD", width, rows, True), "characters": character_cnn(width)}
+    return concatenate(features, dropout=dropout)
 
 
 def find_vector_row(vocab: Vocab, word: str) -> int | None:

@@ -1,7 +1,6 @@
 """What layers read from Docs: normalised words, and the sentences that hold them."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -11,13 +10,19 @@ from spacy.tokens import Doc
 
 from ..text.normalize import normalize_word
 
-_normalize = lru_cache(maxsize=50_000)(normalize_word)
+_CACHED_FORMS = 100_000
+# By ORTH, which is a hash of the text and so the same in every vocabulary.
+_forms: dict[int, str] = {}
 
 
 def word_forms(docs: Sequence[Doc], lowercase: bool = False) -> list[str]:
     """The normalised form of every token in `docs`."""
-    strings = docs[0].vocab.strings
-    words = [_normalize(strings[key]) for key in attribute_array(docs, ORTH).tolist()]
+    global _forms
+    forms = _forms = _forms if len(_forms) < _CACHED_FORMS else {}
+    strings, keys = docs[0].vocab.strings, attribute_array(docs, ORTH).tolist()
+    for key in set(keys).difference(forms):
+        forms[key] = normalize_word(strings[key])
+    words = list(map(forms.__getitem__, keys))
     return [word.lower() for word in words] if lowercase else words
 
 

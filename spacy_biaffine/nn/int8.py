@@ -1,12 +1,13 @@
 """Int8 inference on the CPU through ONNX Runtime.
 
 No activation's scale depends on the rest of its batch, so a sentence parses the same alone and
-with others. Weights use 7 bits, because 8 overflow the AVX2 multiply on CPUs without VNNI.
+with others.
 """
 
 import copy
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,10 @@ from torch import Tensor, nn
 
 from .encoders import BiLSTM
 
+# Weights of 8 bits overflow the AVX2 multiply on CPUs without VNNI. Small models lose little
+# with 7 and then agree on every CPU; a transformer takes 8 where it can.
 _WEIGHT_LIMIT = 63
+_WIDE_WEIGHT_LIMIT = 127 if getattr(torch.cpu, "_is_vnni_supported", bool)() else _WEIGHT_LIMIT
 _SMALLEST_QUANTIZED_LINEAR = 8192
 # Below this many multiplications, starting a thread costs more than it saves.
 _WORK_PER_THREAD = 100_000_000
@@ -25,22 +29,42 @@ _MICROSOFT = "com.microsoft"
 
 
 def quantize(module: nn.Module) -> nn.Module:
-    """An inference copy of `module` with int8 BiLSTMs and linear layers. It shares the rest."""
+    """An inference copy of `module` with int8 BiLSTMs and linear layers. It shares the rest.
+
+    If the module has `sample_inputs`, a run on them shows each linear layer its usual inputs.
+    """
+    samples: dict[nn.Module, np.ndarray] = {}
+
+    def record(linear: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        samples[linear] = inputs[0].flatten(0, -2).numpy()
+
+    if hasattr(module, "sample_inputs"):
+        with ExitStack() as hooks, torch.no_grad():
+            for child in module.modules():
+                if isinstance(child, nn.Linear):
+                    hooks.enter_context(child.register_forward_pre_hook(record))
+            module(*getattr(module, "sample_inputs"))  # noqa: B009
+    return _convert(module, samples)
+
+
+def _convert(module: nn.Module, samples: dict[nn.Module, np.ndarray]) -> nn.Module:
     if isinstance(module, BiLSTM):
         return Int8BiLSTM(module)
     if isinstance(module, nn.Linear) and module.weight.numel() >= _SMALLEST_QUANTIZED_LINEAR:
-        return Int8Linear(module)
+        return Int8Linear(module, samples.get(module))
     clone = copy.copy(module)
-    clone.training = False
     clone._modules = {
-        name: None if child is None else quantize(child) for name, child in module._modules.items()
+        name: None if child is None else _convert(child, samples)
+        for name, child in module._modules.items()
     }
     return clone
 
 
-def _quantize_columns(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _quantize_columns(
+    weight: np.ndarray, limit: int = _WEIGHT_LIMIT
+) -> tuple[np.ndarray, np.ndarray]:
     """Integers [..., input, output] and their scales [..., output]."""
-    scale = np.maximum(np.abs(weight).max(axis=-2), 1e-12) / _WEIGHT_LIMIT
+    scale = np.maximum(np.abs(weight).max(axis=-2), 1e-12) / limit
     return np.rint(weight / scale[..., None, :]).astype(np.int8), scale.astype(np.float32)
 
 
@@ -98,25 +122,37 @@ def _run(session: onnxruntime.InferenceSession, work: int, **inputs: np.ndarray)
 
 
 class Int8Linear(nn.Module):
-    """Each row of the input has its own scale, which also confines a transformer's outliers."""
+    """Each row of the input has its own scale.
 
-    def __init__(self, linear: nn.Linear) -> None:
+    A transformer has a few huge input channels, which would leave the others no precision. Given
+    a `sample` of rows, channels are centred and evened out, and the weights make up for that.
+    """
+
+    def __init__(self, linear: nn.Linear, sample: np.ndarray | None = None) -> None:
         super().__init__()
         self.size = linear.weight.numel()
-        weight, weight_scale = _quantize_columns(linear.weight.detach().numpy().T)
-        one, zero = np.array(1, np.float32), np.array(128, np.uint8)
-        graph = _Graph()
-        peak = graph.add("ReduceMax", graph.add("Abs", "rows"), axes=[1])
-        scale = graph.add(
-            "Div", graph.add("Max", peak, one * 1e-12 + np.zeros(1, "f")), 127 * one[None]
+        weight = linear.weight.detach().numpy().T
+        bias = (
+            np.zeros(weight.shape[1], "f") if linear.bias is None else linear.bias.detach().numpy()
         )
-        rows = graph.add("QuantizeLinear", graph.add("Div", "rows", scale), one, zero)
-        output = graph.add(
+        graph, rows = _Graph(), "rows"
+        if sample is not None:
+            centre = np.median(sample, axis=0)
+            spread = np.abs(sample - centre).max(axis=0)
+            spread = np.sqrt(np.maximum(spread, np.median(spread)) + 1e-6)
+            rows = graph.add("Mul", graph.add("Sub", rows, centre), 1 / spread)
+            weight, bias = weight * spread[:, None], bias + centre @ weight
+        limit = _WEIGHT_LIMIT if sample is None else _WIDE_WEIGHT_LIMIT
+        weight, weight_scale = _quantize_columns(weight, limit)
+        one, zero = np.array(1, "f"), np.array(128, np.uint8)
+        peak = graph.add("ReduceMax", graph.add("Abs", rows), axes=[1])
+        scale = graph.add("Div", graph.add("Max", peak, np.array(1e-12, "f")), np.array(127, "f"))
+        rows = graph.add("Mul", rows, graph.add("Reciprocal", scale))
+        rows = graph.add("QuantizeLinear", rows, one, zero)
+        product = graph.add(
             "MatMulIntegerToFloat", rows, weight, one, weight_scale, zero, domain=_MICROSOFT
         )
-        output = graph.add("Mul", output, scale)
-        if linear.bias is not None:
-            output = graph.add("Add", output, linear.bias.detach().numpy())
+        output = graph.add("Add", graph.add("Mul", product, scale), bias)
         self.session = graph.compile({"rows": TensorProto.FLOAT}, output)
 
     def forward(self, inputs: Tensor) -> Tensor:

@@ -18,6 +18,7 @@ from torch import Tensor, nn
 from .dropout import VariationalDropout
 
 _LEAK = 0.1
+_ROWS_PER_STEP = 64
 
 
 def _select(vectors: Tensor, heads: Tensor) -> Tensor:
@@ -52,11 +53,17 @@ class BiAF(nn.Module):
     def forward(self, states: Tensor, mask: Tensor, heads: Tensor | None = None) -> Tensor:
         dependent, head = self.roles(states)
         head = nn.functional.pad(head, (0, 1), value=1.0)
-        # [batch, position, output, width + 1]
-        dependent = self.affine(dependent).unflatten(2, (self.outputs, -1))
         if heads is None:
-            return dependent.transpose(1, 2) @ head.transpose(1, 2)[:, None]
-        return (_select(head, heads)[:, :, None] @ dependent.transpose(2, 3)).squeeze(2)
+            return self._transform(dependent).transpose(1, 2) @ head.mT[:, None]
+        # Every label's transform of every word is large, so prediction keeps it within the cache.
+        size = heads.numel() if self.training or heads.is_cuda else _ROWS_PER_STEP
+        parts = (rows.flatten(0, 1).split(size) for rows in (dependent, _select(head, heads)))
+        scores = [h[:, None] @ self._transform(d).mT for d, h in zip(*parts, strict=True)]
+        return torch.cat(scores).view(*heads.shape, -1)
+
+    def _transform(self, dependent: Tensor) -> Tensor:
+        """[..., width] -> [..., output, width + 1]"""
+        return self.affine(dependent).unflatten(-1, (self.outputs, -1))
 
 
 class GatheringAttention(nn.Module):

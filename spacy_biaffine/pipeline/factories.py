@@ -8,26 +8,14 @@ from thinc.api import Config, Model
 
 DEFAULT_MAX_LENGTH = 150
 
+# spaCy merges a default block into a given one of the same architecture, so the default features
+# must not be a Concatenate block: they would be added to everybody's own.
 _DEFAULT_MODEL = """
 [model]
 @architectures = "spacy_biaffine.Parser.v1"
 
 [model.features]
-@architectures = "spacy_biaffine.Concatenate.v1"
-dropout = 0.2
-
-[model.features.features]
-
-[model.features.features.word]
-@architectures = "spacy_biaffine.Embed.v1"
-attribute = "WORD"
-width = 100
-rows = 20000
-lowercase = true
-
-[model.features.features.characters]
-@architectures = "spacy_biaffine.CharacterCNN.v1"
-width = 100
+@architectures = "spacy_biaffine.WordAndCharacters.v1"
 
 [model.encoder]
 @architectures = "spacy_biaffine.BiLSTM.v1"

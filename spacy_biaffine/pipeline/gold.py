@@ -14,7 +14,7 @@ def matching_tokens(example: Example) -> np.ndarray:
         return np.arange(len(predicted))
     matches = np.full(len(predicted), UNKNOWN)
     forward, backward = example.alignment.x2y, example.alignment.y2x
-    for index in np.flatnonzero(forward.lengths == 1):
+    for index in np.flatnonzero(forward.lengths == 1).tolist():
         if backward.lengths[forward[index][0]] == 1:
             matches[index] = forward[index][0]
     return matches

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -58,7 +57,6 @@ class BiaffineParser(TrainablePipe):
             "format_version": FORMAT_VERSION,
             "labels": {attribute: [] for attribute in self._attributes},
         }
-        self._ids: list[np.ndarray] | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -86,7 +84,6 @@ class BiaffineParser(TrainablePipe):
         reserved = {"", "_", *((ROOT_LABEL, "root") if attribute == "DEP" else ())}
         new = sorted(set(labels) - set(known) - reserved)
         known += new
-        self._ids = None
         return len(new)
 
     def _output_counts(self) -> list[int]:
@@ -94,16 +91,11 @@ class BiaffineParser(TrainablePipe):
 
     def _label_ids(self) -> list[np.ndarray]:
         """For each attribute, its outputs' string IDs. An empty column keeps one output."""
-        if self._ids is None:
-            add, labels = partial(self.vocab.strings.add, allow_transient=False), self.cfg["labels"]
-            # The IDs are kept, so their strings must outlive any memory zone.
-            self._ids = [
-                np.array([add(label) for label in labels[attribute] or [empty]], np.uint64)
-                for attribute, empty in zip(
-                    self._attributes, [FALLBACK_LABEL, "", ""], strict=False
-                )
-            ]
-        return self._ids
+        add, labels = self.vocab.strings.add, self.cfg["labels"]
+        return [
+            np.array([add(label) for label in labels[attribute] or [empty]], np.uint64)
+            for attribute, empty in zip(self._attributes, [FALLBACK_LABEL, "", ""], strict=False)
+        ]
 
     def initialize(
         self,
@@ -128,7 +120,7 @@ class BiaffineParser(TrainablePipe):
         self.model.initialize(X=docs or [Doc(self.vocab, words=["x"])], Y=self._output_counts())
 
     def predict(self, docs: Iterable[Doc]) -> list[np.ndarray]:
-        """For each Doc an array [token, column]: the head's offset, the label's ID, each tag's ID."""
+        """For each Doc, [token, column]: the head's offset, the label's ID and each tag's ID."""
         docs = list(docs)
         parsed: list[np.ndarray] = []
         group: list[Doc] = []
@@ -189,8 +181,7 @@ class BiaffineParser(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "BiaffineParser.update")
-        examples = [example for example in examples if len(example.predicted)]
-        sentences = self._gold_sentences(examples) if examples else None
+        sentences = self._gold_sentences(examples) if any(map(len, examples)) else None
         if sentences is None or not len(sentences.tokens):
             return losses
         set_dropout_rate(self.model, drop)
@@ -206,7 +197,7 @@ class BiaffineParser(TrainablePipe):
         docs = [example.predicted for example in examples]
         doc_heads, doc_starts, doc_values = [], [], []
         offset = 0
-        for example in examples:
+        for example in filter(len, examples):
             matches = matching_tokens(example)
             heads = aligned_heads(example, matches)
             doc_starts.append(sentence_starts(example, heads))
@@ -250,4 +241,3 @@ class BiaffineParser(TrainablePipe):
                 f"The component {self.name!r} is damaged, or does not match its config: {error}"
             ) from None
         check_format_version(self.cfg["format_version"])
-        self._ids = None

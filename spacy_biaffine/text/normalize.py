@@ -1,5 +1,6 @@
 """One spelling for each word, however it was typed. Only copies are normalised, never a Doc."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -25,6 +26,9 @@ _TONE_ON_OPEN_FIRST = regex.compile(rf"(?i)(?|(o)({_TONE})([ae])|(u)({_TONE})(y)
 # No language starts a word with eth, so there it is a mistyped Vietnamese d.
 _ETH = regex.compile(r"(?<![\p{L}\p{M}])[Ðð]|(?<=^\p{Lu}{1,4})Ð(?=\p{Lu}{0,4}$)")
 _JOINING_UNDERSCORE = regex.compile(r"(?<=[\p{L}\p{N}.])_(?=[\p{L}\p{N}])")
+# Printable ASCII and composed Latin letters: nearly all text, and nothing to normalise.
+_is_plain = re.compile("[ -~À-ÖØ-öø-ư\u1ea0-\u1ef9]*").fullmatch
+_MAY_NEED_RESPELLING = re.compile("(?i)ð|[òóỏõọùúủũụ][aey]|o[àáảãạèéẻẽẹ]|u[ỳýỷỹỵ]")
 _MARKS = regex.compile(r"[\u0300-\u036f]")
 
 _PUNCTUATION = str.maketrans(
@@ -42,15 +46,18 @@ _BARRED_D = str.maketrans("đĐ", "dD")
 
 def normalize_characters(text: str) -> str:
     """Compose letters, drop invisible characters and straighten punctuation."""
-    if not text.isprintable() or not text.isascii():
-        text = _INVISIBLE.sub("", text).translate(_PUNCTUATION)
-        text = _TONE_BEFORE_HAT.sub(r"\2\1", unicodedata.normalize("NFD", text))
+    if _is_plain(text):
+        return text
+    text = _INVISIBLE.sub("", text).translate(_PUNCTUATION)
+    text = _TONE_BEFORE_HAT.sub(r"\2\1", unicodedata.normalize("NFD", text))
     return unicodedata.normalize("NFC", text)
 
 
 @lru_cache(maxsize=50_000)
 def normalize_syllable(syllable: str) -> str:
     """The spelling for look-ups of a string without spaces: `hoà` gives `hòa`."""
+    if _is_plain(syllable) and not _MAY_NEED_RESPELLING.search(syllable):
+        return syllable
     syllable = normalize_characters(syllable)
     if syllable.isascii():
         return syllable
