@@ -7,6 +7,7 @@ import srsly
 import torch
 from helpers import (
     INPUTS,
+    SAMPLE,
     analysis,
     assert_trees,
     blank_parser,
@@ -20,6 +21,7 @@ from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
+import spacy_biaffine
 from spacy_biaffine import InputError
 
 TEXT = "Học sinh đọc sách trong thư viện ."
@@ -231,3 +233,18 @@ def test_an_uninitialised_parser_says_so():
     nlp.add_pipe("biaffine_parser")
     with pytest.raises(InputError, match="nlp.initialize"):
         nlp("a b")
+
+
+def test_the_default_int8_path_agrees_with_torch(nlp):
+    text = (SAMPLE / "text.txt").read_text(encoding="utf-8")
+    fast, exact = analysis(nlp(text)), analysis(spacy_biaffine.load(precision="float32")(text))
+    assert nlp.get_pipe("biaffine_parser").model.shims[0].precision == "int8"
+    assert np.mean([ours == theirs for ours, theirs in zip(fast, exact, strict=True)]) > 0.97
+
+
+def test_the_bundled_pipeline_stays_trainable():
+    nlp = spacy_biaffine.load()
+    data = examples(nlp, limit=1)
+    data[0].reference[0].dep_ = "vocative"
+    assert nlp(data[0].predicted.copy())[0].dep_ == "nsubj"
+    assert train(nlp, data, 20, 0.002)(data[0].predicted.copy())[0].dep_ == "vocative"

@@ -97,11 +97,18 @@ def test_things_stay_whole(nlp, piece):
         ["trời mưa.", "tôi ở nhà.", "bạn đi không?", "không."],
         ["Tin mới\n", "Hôm nay trời mưa rất to ở nhiều tỉnh miền Trung."],
         ["Cần mua:\n", "- rau\n", "- thịt bò\n", "1. Đi chợ\n", "2. Nấu cơm"],
+        ["Điều 1. Phạm vi điều chỉnh\n", "1. Luật này có từ năm 1990.", "100 người đã ký."],
         ["đi đâu đấy\n", "đi học\n", "về sớm nhé"],
     ],
 )
 def test_sentences(nlp, expected):
     assert sentences(nlp(" ".join(expected))) == [sentence.strip() for sentence in expected]
+
+
+def test_wrapping_at_a_hyphen_or_before_a_dash(nlp):
+    text = "Đội của chúng tôi đã vào đến vòng knock-out, và huấn luyện viên nói với cả đội: - Cố."
+    wrapped = text.replace("knock-", "knock-\n").replace(": -", ":\n-")
+    assert_same_parse(nlp, wrapped, text)
 
 
 def test_presegmented_text_keeps_its_words(nlp):

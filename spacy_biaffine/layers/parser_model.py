@@ -44,12 +44,12 @@ def self_attention(
     return partial(SelfAttention, width=width, depth=depth, heads=heads, dropout=dropout)
 
 
-def biaf(width: int, dropout: float = 0.33) -> ScorerFactory:
+def biaf(width: int = 128, dropout: float = 0.33) -> ScorerFactory:
     return partial(BiAF, width=width, dropout=dropout)
 
 
 def aoi(
-    width: int, dropout: float = 0.33, attention_heads: int = 2, balanced: bool = True
+    width: int = 128, dropout: float = 0.33, attention_heads: int = 2, balanced: bool = True
 ) -> ScorerFactory:
     return partial(
         AOI, width=width, dropout=dropout, attention_heads=attention_heads, balanced=balanced

@@ -86,7 +86,7 @@ class ModuleShim(Shim):
     def adopt(self, module: torch.nn.Module, **dimensions: Any) -> None:
         """Hold a module that `dimensions` can build again."""
         self.cfg = dimensions
-        self._model = module.to(get_torch_default_device())
+        self._model = module.to(get_torch_default_device()).eval()
         self._quantized = None
 
     @contextmanager

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from .normalize import normalize_characters
 
 _LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]*(?:\r\n|.|\Z)", re.DOTALL)
-_BULLET = re.compile(r"(?:[-–—+*•·▪●○■►]|#{1,6}|={2,})\s|[•▪●■►]")
-_NUMBERED = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*[.)/]|[a-zđ][.)]|[IVX]{1,5}[.)])\s")
+_LIST_ITEM = re.compile(
+    r"[•▪●■►]|(?:[-–—+*·○]|#{1,6}|={2,}|\d{1,2}(?:\.\d{1,2})*[.)/]|(?:[a-zđ]|[IVX]{1,5})[.)])\s"
+)
 
 # Nobody wraps text outside these widths.
 _NARROWEST, _WIDEST = 36, 132
@@ -42,10 +43,10 @@ def split_blocks(text: str) -> Iterator[str]:
 def _starts_block(lines: list[str], index: int, opening: str) -> bool:
     above, line = lines[index - 1], lines[index]
     is_full = _is_full(lines, index)
-    if _BULLET.match(line) or _NUMBERED.match(line):
-        # Wrapping can also put a dash or a number first on a line.
-        in_list = _BULLET.match(opening) or _NUMBERED.match(opening)
-        return not is_full or above[-1] in ".:;!?" or bool(in_list and opening is above)
+    if _LIST_ITEM.match(line):
+        # Wrapping can also put a dash or a number first on a line, but seldom twice.
+        others = [opening, *lines[index + 1 : index + 1 + _NEIGHBOURS]]
+        return not is_full or above[-1] in ".!?" or any(map(_LIST_ITEM.match, others))
     if is_full or above[-1] == "," or line[0] in ".,;:!?)":
         return False
     if not line[0].islower():
@@ -61,6 +62,6 @@ def _is_full(lines: list[str], index: int) -> bool:
         first -= 1
     while last < index + _NEIGHBOURS and lines[last + 1]:
         last += 1
-    width = max(_NARROWEST, *map(len, lines[first : last + 1]))
+    width = max(map(len, lines[first : last + 1]))
     needed = len(lines[index - 1]) + 1 + len(lines[index].split(maxsplit=1)[0])
-    return width <= _WIDEST and needed > _FULL * width
+    return width <= _WIDEST and needed > max(_NARROWEST, _FULL * width)

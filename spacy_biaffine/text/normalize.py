@@ -55,10 +55,10 @@ def normalize_characters(text: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def normalize_syllable(syllable: str) -> str:
-    """The spelling for look-ups of a string without spaces: `hoà` gives `hòa`."""
+    """The spelling for look-ups of one syllable or symbol: `hoà` gives `hòa`."""
     if _is_plain(syllable) and not _MAY_NEED_RESPELLING.search(syllable):
         return syllable
-    syllable = normalize_characters(syllable)
+    syllable = "".join(normalize_characters(syllable).split())
     if syllable.isascii():
         return syllable
     letters = unicodedata.normalize("NFD", syllable.translate(_DASHES))
@@ -72,6 +72,8 @@ def normalize_word(word: str) -> str:
     """Normalised syllables with one space between them. Empty if nothing in `word` is visible."""
     if "_" in word:
         word = space_underscores(normalize_characters(word))
+    if "\n" in word:
+        word = word.replace("-\r\n", "-").replace("-\n", "-")
     return " ".join(filter(None, map(normalize_syllable, word.split())))
 
 

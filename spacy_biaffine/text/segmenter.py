@@ -11,7 +11,8 @@ from .normalize import normalize_word
 from .pyvi_weights import CrfWeights, load_pyvi_weights, load_weights_without_diacritics
 from .syllables import is_underscored_word, split_syllables
 
-_CHUNK = re.compile(r"(\S+)(\s*)")
+# A line that is wrapped at a hyphen continues the chunk.
+_CHUNK = re.compile(r"(\S+(?:(?<=\w-)\r?\n[a-z]\S*)*)(\s*)")
 _ACCENTED = re.compile("[\u00c0-\u01b0\u0300-\u0323\u1ea0-\u1ef9]")
 _CACHED_CHUNKS = 100_000
 _LONGEST_CACHED_CHUNK = 40
@@ -74,7 +75,8 @@ class Segmenter:
         return tokens
 
     def _segment_block(self, block: str, tokens: Tokens) -> None:
-        has_diacritics = bool(_ACCENTED.search(block))
+        # A few syllables may have no diacritics by chance.
+        has_diacritics = bool(_ACCENTED.search(block)) or len(block.split(maxsplit=3)) < 4
         weights = load_pyvi_weights() if has_diacritics else load_weights_without_diacritics()
         syllables, gaps = self._read_syllables(block, weights, self._chunks[has_diacritics])
         if invisible := [syllable.text for syllable in syllables if not syllable.norm]:

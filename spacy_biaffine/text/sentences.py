@@ -8,8 +8,10 @@ _OPENERS = frozenset("([{")
 _QUOTES = frozenset("\"'")
 _CONTINUING = frozenset(",;:")
 _LIST_NUMBERS = frozenset(
-    [*map(str, range(100)), *"abcdđeg", *"I II III IV V VI VII VIII IX X".split()]
+    [*map(str, range(1000)), *"abcdđeg", *"I II III IV V VI VII VIII IX X".split()]
 )
+_HEADINGS = frozenset("điều chương mục phần khoản bài câu bước hình bảng".split())
+_LOOKAHEAD = 8
 # How good a place for a forced cut it is after, or before, a word.
 _CUT_AFTER = {".": 5, "!": 5, "?": 5, "...": 4, ";": 4, ":": 3, ",": 2, "-": 1, ")": 1}
 _CUT_BEFORE = dict.fromkeys("nhưng và rồi còn nên vì nếu khi mà thì hoặc hay".split(), 1)
@@ -66,17 +68,18 @@ def _ends_sentence(
     words: Sequence[str], spaced: Sequence[bool], start: int, stop: int, end: int
 ) -> bool:
     """Whether the punctuation `words[stop:end]` ends the sentence that began at `start`."""
-    first = _next_word(words, start, stop)
-    following = _next_word(words, end, min(end + 6, len(words)))
-    if not first or not following or words[end] in _CONTINUING:
+    following = _first_word(words[end : end + _LOOKAHEAD])
+    has_words = stop - start > _LOOKAHEAD or _first_word(words[start:stop])
+    if not has_words or not following or words[end] in _CONTINUING:
         return False
-    if stop == start + 1 and words[stop] == "." and first in _LIST_NUMBERS:
+    is_label = stop == start + 1 or stop == start + 2 and words[start].lower() in _HEADINGS
+    if is_label and words[stop] == "." and words[stop - 1] in _LIST_NUMBERS:
         return False
     last = words[end - 1]
     if last == ".":
         # "25 . 000" is a number that was spaced like punctuation.
         is_number = words[stop - 1].isdigit() and words[end].isdigit() and len(words[end]) == 3
-        return not is_number and (spaced[end - 1] or not following[0].islower())
+        return not (is_number and spaced[stop - 1]) and (spaced[end - 1] or not following[0].islower())
     if last in _STOPS:
         return not (words[end] == "-" and following[0].islower())
     # An ellipsis, a quote or a bracket also occurs inside sentences.
@@ -87,8 +90,8 @@ def _ends_sentence(
     return following[0].isupper() or words[end] == '"'
 
 
-def _next_word(words: Sequence[str], start: int, end: int) -> str:
-    return next((words[i] for i in range(start, end) if words[i][0].isalnum()), "")
+def _first_word(words: Sequence[str]) -> str:
+    return next((word for word in words if word[0].isalnum()), "")
 
 
 def find_cuts(words: Sequence[str], max_length: int) -> Iterator[int]:

@@ -59,13 +59,13 @@ def split_syllables(chunk: str) -> list[str]:
     """Pieces whose concatenation is `chunk`. Invisible characters stay with a neighbour."""
     if chunk.isalpha():
         return [chunk]
-    if normalize_characters(chunk) == chunk:
+    if normalize_characters(chunk) == chunk and "\n" not in chunk:
         return [piece[0] for piece in _PIECE.finditer(chunk)]
     # Match on the normalised copy, and map each of its positions back.
     copy: list[str] = []
     origins: list[int] = []
     for grapheme in _GRAPHEME.finditer(chunk):
-        copy.append(normalize_characters(grapheme[0]))
+        copy.append(normalize_characters(grapheme[0]).strip())
         origins.extend([grapheme.start()] * len(copy[-1]))
     starts = [origins[piece.start()] for piece in _PIECE.finditer("".join(copy))]
     cuts = sorted({0, *starts[1:], len(chunk)})

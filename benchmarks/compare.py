@@ -1,0 +1,187 @@
+"""Compare our pipelines with spaCy's own and UDPipe 1: accuracy, speed, memory and size.
+
+The peers are trained first if they are missing. Accuracy is kept for as long as a model's files
+are unchanged. Every timing is a fresh process on one thread, and the systems take turns.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import spacy
+from peers import train_spacy, train_udpipe
+
+import spacy_biaffine
+from spacy_biaffine.evaluation.conll18 import percentages, score_sentences
+from spacy_biaffine.evaluation.protocols import paragraphs, parse_gold_words, parse_text
+from spacy_biaffine.formats.conllu import Sentence, parse_conllu, read_treebank
+from spacy_biaffine.pipeline.loading import BUNDLED
+from spacy_biaffine.training.assets import ASSETS, fetch, file_checksum
+
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+LATENCY_SENTENCES = 100
+
+
+@dataclass
+class System:
+    name: str
+    # "spacy", "udpipe", or for ours "default" or a precision.
+    kind: str
+    model: Path
+    # Slow systems get less of the text.
+    paragraphs: int | None = None
+    runs: list[dict[str, Any]] = field(default_factory=list)
+    las: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def files(self) -> list[Path]:
+        return sorted(path for path in [self.model, *self.model.rglob("*")] if path.is_file())
+
+    def values(self, key: str) -> list[float]:
+        return [run[key] for run in self.runs]
+
+
+def parse_test_set(system: System, gold: list[Sentence]) -> dict[str, list[Sentence]]:
+    if system.kind != "udpipe":
+        precision = system.kind if system.kind in ("int8", "float32") else None
+        nlp = spacy_biaffine.load(system.model, precision=precision)
+        return {
+            "words": parse_gold_words(nlp, gold, keep_tags=False),
+            "raw": parse_text(nlp, gold, typed=False),
+        }
+    from ufal import udpipe
+
+    model = udpipe.Model.load(str(system.model))
+
+    def parse(reader: str, text: str) -> list[Sentence]:
+        output = udpipe.Pipeline(model, reader, "", "", "conllu").process(text)
+        return list(parse_conllu(output.split("\n"), "UDPipe"))
+
+    words_only = (Sentence([[*row[:2], *"________"] for row in s.words]) for s in gold)
+    return {
+        "words": parse("conllu", "".join(map(str, words_only))),
+        "raw": parse("tokenize", "\n\n".join(paragraphs(gold, typed=False))),
+    }
+
+
+def score(system: System, gold: list[Sentence], folder: Path) -> None:
+    path = folder / f"{system.name}.json"
+    checksums = list(map(file_checksum, system.files))
+    if not path.exists() or json.loads(path.read_text())["files"] != checksums:
+        parses = parse_test_set(system, gold)
+        scores = {key: percentages(score_sentences(gold, parse)) for key, parse in parses.items()}
+        path.write_text(json.dumps({"files": checksums, **scores}))
+    system.las = {key: json.loads(path.read_text())[key]["LAS"] for key in ("words", "raw")}
+
+
+def time_once(system: System, lines: list[str], folder: Path) -> None:
+    sentences, lines = lines[:LATENCY_SENTENCES], lines[LATENCY_SENTENCES:]
+    texts = [" ".join(lines[i : i + 10]) for i in range(0, len(lines), 10)][: system.paragraphs]
+    job = {
+        "warm_up": "Xin chào các bạn.",
+        "paragraphs": texts,
+        "sentences": sentences[: system.paragraphs],
+    }
+    (folder / "job.json").write_text(json.dumps(job))
+    script = Path(__file__).with_name("measure.py")
+    command = [sys.executable, script, system.kind, system.model, folder / "job.json"]
+    run = json.loads(subprocess.check_output(command, env=os.environ | ONE_THREAD))
+    # Every system is credited with the same words: those of plain pyvi.
+    words = sum(map(len, spacy.blank("vi").pipe(texts)))
+    system.runs.append({**run, "speed": words / sum(run["stages"].values())})
+
+
+def spread(values: list[float], scale: float = 1, digits: int = 0) -> str:
+    median, low, high = (
+        f"{scale * value:,.{digits}f}"
+        for value in (statistics.median(values), min(values), max(values))
+    )
+    return f"{median} ({low}–{high})"
+
+
+def report(systems: list[System]) -> None:
+    timings = "Words/s | One sentence, ms | Load, s"
+    print(f"| System | LAS, gold words | LAS, raw | {timings} | Peak MB | Size, MB |")
+    print("| --- " * 8 + "|")
+    for system in systems:
+        cells = [
+            system.name,
+            *(f"{las:.1f}" for las in system.las.values()),
+            spread(system.values("speed")),
+            spread(system.values("latency"), 1000, 1),
+            spread(system.values("load"), digits=1),
+            f"{max(system.values('memory')):,.0f}",
+            f"{sum(path.stat().st_size for path in system.files) / 1e6:.1f}",
+        ]
+        print(f"| {' | '.join(cells)} |")
+    print("\n| System | Share of the time |\n| --- | --- |")
+    for system in systems:
+        totals = {
+            name: sum(run["stages"][name] for run in system.runs)
+            for name in system.runs[0]["stages"]
+        }
+        shares = (
+            f"{name} {seconds / sum(totals.values()):.0%}" for name, seconds in totals.items()
+        )
+        print(f"| {system.name} | {', '.join(shares)} |")
+
+
+def plot(systems: list[System], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for index, system in enumerate(systems):
+        speeds, las = system.values("speed"), system.las["raw"]
+        speed = statistics.median(speeds)
+        colour = "tab:gray" if system.kind in ("spacy", "udpipe") else "tab:blue"
+        axes.errorbar(
+            speed, las, xerr=[[speed - min(speeds)], [max(speeds) - speed]], fmt="o", c=colour
+        )
+        offset = (0, -15 if index % 2 else 8)
+        axes.annotate(system.name, (speed, las), offset, textcoords="offset points", ha="center")
+    axes.set(
+        xscale="log", xlabel="Words per second on one thread", ylabel="LAS on raw VTB test text"
+    )
+    axes.margins(0.18)
+    axes.grid(alpha=0.3)
+    figure.savefig(path, dpi=120)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--transformer", type=Path, help="also measure this pipeline")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--folder", type=Path, default=Path("training/peers"))
+    parser.add_argument("--plot", type=Path, default=Path("docs/accuracy-and-speed.png"))
+    arguments = parser.parse_args()
+    train, dev, test, news = (fetch(a, Path("assets")) for a in ASSETS if "viwiki" not in a.path)
+    folder = arguments.folder
+    systems = [
+        System("Bundled", "default", BUNDLED),
+        System("spaCy", "spacy", train_spacy(train, dev, folder / "spacy")),
+        System("UDPipe 1", "udpipe", train_udpipe(train, dev, folder / "udpipe"), 60),
+    ]
+    if arguments.transformer:
+        systems += [
+            System(f"Transformer, {p}", p, arguments.transformer, 10) for p in ("float32", "int8")
+        ]
+    gold = read_treebank(test)
+    for system in systems:
+        score(system, gold, folder)
+    lines = news.read_text(encoding="utf-8").splitlines()
+    for _ in range(arguments.repeats):
+        for system in systems:
+            time_once(system, lines, folder)
+    report(systems)
+    plot(systems, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""Time one system in this fresh process, and print the figures as JSON.
+
+Usage: measure.py SYSTEM MODEL JOB, where JOB is a JSON file that holds the texts.
+"""
+
+import json
+import resource
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Stages = dict[str, Callable[[list[Any]], list[Any]]]
+
+
+def load_system(system: str, model: str) -> tuple[Callable[[str], Any], Stages]:
+    """A function that parses one text, and the stages that take a list of texts to trees."""
+    if system == "udpipe":
+        from ufal import udpipe
+
+        weights = udpipe.Model.load(model)
+        pipeline = udpipe.Pipeline(weights, "tokenize", "", "", "conllu")
+        pipeline.weights = weights  # The pipeline does not keep its model alive.
+        return pipeline.process, {"all": lambda texts: list(map(pipeline.process, texts))}
+    if system == "spacy":
+        import spacy
+
+        nlp = spacy.load(model)
+    else:
+        import spacy_biaffine
+
+        nlp = spacy_biaffine.load(model or None, precision=None if system == "default" else system)
+    stages: Stages = {"tokenizer": lambda texts: list(map(nlp.make_doc, texts))}
+    for name, pipe in nlp.pipeline:
+        stages[name] = lambda docs, pipe=pipe: list(pipe.pipe(docs, batch_size=nlp.batch_size))
+    return nlp, stages
+
+
+def peak_megabytes() -> float:
+    # On Linux, getrusage would include the peak of the process that started this one.
+    if sys.platform == "linux":
+        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1.024e-3
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = function(*arguments)
+    return time.perf_counter() - start, result
+
+
+def main(system: str, model: str, job_path: str) -> None:
+    job = json.loads(Path(job_path).read_bytes())
+    loading, (parse, stages) = timed(load_system, system, model)
+    # Loading ends with the first parse, since both sides leave work until then.
+    loading += timed(parse, job["warm_up"])[0]
+    items, seconds = job["paragraphs"], {}
+    for name, stage in stages.items():
+        seconds[name], items = timed(stage, items)
+    latency = statistics.median(timed(parse, sentence)[0] for sentence in job["sentences"])
+    figures = {"load": loading, "stages": seconds, "latency": latency, "memory": peak_megabytes()}
+    print(json.dumps(figures))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
