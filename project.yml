@@ -23,9 +23,9 @@ vars:
   # What the wheel says about itself. Change both for your own treebank.
   license: "CC BY-SA 4.0"
   card: "assets/cards/transformer.md"
-  release_steps: 1500
+  release_steps: 800
   teacher: "training/vtb/release"
-  silver_words: 1050000
+  silver_words: 1010000
   student_steps: 8000
   # Folders with your copy of the VLSP 2020 data, and the paper's pretrained features.
   vlsp_first: "assets/vlsp/first"
@@ -34,6 +34,19 @@ vars:
   vlsp_vectors: "assets/vlsp/baomoi.window2.vn.model.bin.gz"
   vlsp_elmo: "assets/vlsp/elmo"
   vlsp_encoder: "vinai/phobert-base"
+  # The pipeline that `fine-tune` starts from.
+  source: "spacy_biaffine/bundled"
+  fine_tune_steps: 300
+  # For the AOI paper's parsers. Graphs are .sdp or CoNLL-U, and these defaults are downloaded.
+  graphs_train: "assets/graphs/en_ewt-ud-train.conllu"
+  graphs_dev: "assets/graphs/en_ewt-ud-dev.conllu"
+  graphs_test: "assets/graphs/en_ewt-ud-test.conllu"
+  # Your own Penn brackets, such as PTB or CTB: files or folders.
+  brackets_train: "assets/brackets/train.ptb"
+  brackets_dev: "assets/brackets/dev.ptb"
+  brackets_test: "assets/brackets/test.ptb"
+  lang: "xx"
+  aoi_steps: 30000
 
 directories: ["corpus", "training", "metrics", "packages"]
 
@@ -45,6 +58,11 @@ workflows:
   bundle: [fetch, convert, segment, tokenizer, vectors, release-split, release-train, release-export, label, student-train, student-export, student-bundle]
   ablations: [fetch, convert, segment, tokenizer, vectors, elmo, ablation-table]
   vlsp: [vlsp-convert, vlsp-train, vlsp-evaluate]
+  fine-tune: [fine-tune-train, fine-tune-export]
+  trees: [trees-train, trees-evaluate]
+  graphs: [graphs-train, graphs-evaluate]
+  brackets: [brackets-train, brackets-evaluate]
+  scorers: [scorer-table]
 
 commands:
   - name: fetch
@@ -98,9 +116,9 @@ commands:
     outputs: ["training/${vars.name}/run/model-last"]
 
   - name: export
-    help: "Trim the encoder's vocabulary and add the model card"
+    help: "Trim the encoder's vocabulary, calibrate the probabilities and add the model card"
     script:
-      - "python -m spacy_biaffine export training/${vars.name}/run/model-last training/${vars.name}/pipeline --trim corpus/${vars.name}/text.txt --card '${vars.card}' --license '${vars.license}'"
+      - "python -m spacy_biaffine export training/${vars.name}/run/model-last training/${vars.name}/pipeline --trim corpus/${vars.name}/text.txt --calibrate corpus/${vars.name}/dev.conllu --card '${vars.card}' --license '${vars.license}'"
     deps: ["training/${vars.name}/run/model-last", "${vars.card}"]
     outputs: ["training/${vars.name}/pipeline"]
 
@@ -149,7 +167,7 @@ commands:
   - name: release-export
     help: "Trim the best checkpoint on the rest of dev"
     script:
-      - "python -m spacy_biaffine export training/${vars.name}/release-run/model-best training/${vars.name}/release --trim corpus/${vars.name}/text.txt --card '${vars.card}' --license '${vars.license}'"
+      - "python -m spacy_biaffine export training/${vars.name}/release-run/model-best training/${vars.name}/release --trim corpus/${vars.name}/text.txt --calibrate corpus/${vars.name}/release-dev.conllu --card '${vars.card}' --license '${vars.license}'"
     deps: ["training/${vars.name}/release-run/model-best", "${vars.card}"]
     outputs: ["training/${vars.name}/release"]
 
@@ -184,7 +202,7 @@ commands:
   - name: student-export
     help: "Round the small pipeline's weights and score it"
     script:
-      - "python -m spacy_biaffine export training/${vars.name}/student-run/model-last training/${vars.name}/student --half --license '${vars.license}'"
+      - "python -m spacy_biaffine export training/${vars.name}/student-run/model-last training/${vars.name}/student --half --calibrate corpus/${vars.name}/release-dev.conllu --license '${vars.license}'"
       - "python -m spacy_biaffine evaluate corpus/${vars.name}/test.conllu --both --model training/${vars.name}/student -o metrics/${vars.name}-student.json"
 
   - name: student-bundle
@@ -230,3 +248,86 @@ commands:
     script:
       - "python -m spacy_biaffine evaluate corpus/vlsp/test.conllu --keep-tags --model training/vlsp/model-best --gpu-id ${vars.gpu}"
       - "python -m spacy_biaffine evaluate '${vars.vlsp_test}' --both --keep-tags --model training/vlsp/model-best --gpu-id ${vars.gpu} -o metrics/vlsp.json"
+
+  - name: fine-tune-train
+    help: "Continue training the small pipeline on your treebank, with its new labels"
+    script:
+      - "python -m spacy_biaffine fetch '${vars.train}' '${vars.dev}'"
+      - "python -m spacy_biaffine convert '${vars.train}' -o corpus/${vars.name}/train.conllu"
+      - "python -m spacy_biaffine convert '${vars.dev}' -o corpus/${vars.name}/dev.conllu"
+      - >-
+        python -m spacy train configs/fine-tune.cfg -o training/${vars.name}/fine-tune-run --gpu-id ${vars.gpu}
+        --paths.source '${vars.source}' --paths.train corpus/${vars.name}/train.conllu --paths.dev corpus/${vars.name}/dev.conllu
+        --training.max_steps ${vars.fine_tune_steps} ${vars.overrides}
+
+  - name: fine-tune-export
+    help: "Calibrate the best checkpoint, and score dev before and after"
+    script:
+      - "python -m spacy_biaffine export training/${vars.name}/fine-tune-run/model-best training/${vars.name}/fine-tuned --calibrate corpus/${vars.name}/dev.conllu --license '${vars.license}'"
+      - "python -m spacy_biaffine evaluate corpus/${vars.name}/dev.conllu --model '${vars.source}'"
+      - "python -m spacy_biaffine evaluate corpus/${vars.name}/dev.conllu --model training/${vars.name}/fine-tuned"
+
+  - name: trees-train
+    help: "Train the AOI paper's parser for trees"
+    script:
+      - "python -m spacy_biaffine fetch '${vars.train}' '${vars.dev}' '${vars.test}'"
+      - "python -m spacy_biaffine convert '${vars.train}' -o corpus/${vars.name}/trees-train.conllu"
+      - "python -m spacy_biaffine convert '${vars.dev}' -o corpus/${vars.name}/trees-dev.conllu"
+      - >-
+        python -m spacy train configs/aoi.cfg -o training/${vars.name}/trees --gpu-id ${vars.gpu}
+        --options.parser biaffine_parser --nlp.lang ${vars.lang} --paths.checkpoint training/${vars.name}/trees/checkpoint
+        --paths.train corpus/${vars.name}/trees-train.conllu --paths.dev corpus/${vars.name}/trees-dev.conllu
+        --components.parser.model.arc_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --components.parser.model.label_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --training.max_steps ${vars.aoi_steps} ${vars.overrides}
+
+  - name: trees-evaluate
+    help: "Score the test trees, with gold tags"
+    script:
+      - "python -m spacy_biaffine evaluate '${vars.test}' --task trees --keep-tags --model training/${vars.name}/trees/model-best --gpu-id ${vars.gpu} -o metrics/${vars.name}-trees.json"
+
+  - name: graphs-train
+    help: "Train the AOI paper's parser for graphs"
+    script:
+      - "python -m spacy_biaffine fetch '${vars.graphs_train}' '${vars.graphs_dev}' '${vars.graphs_test}'"
+      - "python -m spacy_biaffine convert '${vars.graphs_train}' -o corpus/${vars.name}/graphs-train.conllu"
+      - "python -m spacy_biaffine convert '${vars.graphs_dev}' -o corpus/${vars.name}/graphs-dev.conllu"
+      - >-
+        python -m spacy train configs/aoi.cfg -o training/${vars.name}/graphs --gpu-id ${vars.gpu}
+        --options.parser biaffine_graph_parser --nlp.lang ${vars.lang} --paths.checkpoint training/${vars.name}/graphs/checkpoint
+        --paths.train corpus/${vars.name}/graphs-train.conllu --paths.dev corpus/${vars.name}/graphs-dev.conllu
+        --components.parser.model.arc_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --components.parser.model.label_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --training.max_steps ${vars.aoi_steps} ${vars.overrides}
+
+  - name: graphs-evaluate
+    help: "Score the test graphs, with gold tags"
+    script:
+      - "python -m spacy_biaffine evaluate '${vars.graphs_test}' --task graphs --keep-tags --model training/${vars.name}/graphs/model-best --gpu-id ${vars.gpu} -o metrics/${vars.name}-graphs.json"
+
+  - name: brackets-train
+    help: "Train the AOI paper's parser for brackets"
+    script:
+      - "python -m spacy_biaffine fetch '${vars.brackets_train}' '${vars.brackets_dev}' '${vars.brackets_test}'"
+      - "python -m spacy_biaffine convert '${vars.brackets_train}' -o corpus/${vars.name}/brackets-train.conllu"
+      - "python -m spacy_biaffine convert '${vars.brackets_dev}' -o corpus/${vars.name}/brackets-dev.conllu"
+      - >-
+        python -m spacy train configs/aoi.cfg -o training/${vars.name}/brackets --gpu-id ${vars.gpu}
+        --options.parser biaffine_constituency_parser --nlp.lang ${vars.lang} --paths.checkpoint training/${vars.name}/brackets/checkpoint
+        --paths.train corpus/${vars.name}/brackets-train.conllu --paths.dev corpus/${vars.name}/brackets-dev.conllu
+        --components.parser.model.arc_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --components.parser.model.label_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --training.max_steps ${vars.aoi_steps} ${vars.overrides}
+
+  - name: brackets-evaluate
+    help: "Score the test brackets, with gold tags"
+    script:
+      - "python -m spacy_biaffine evaluate '${vars.brackets_test}' --task brackets --keep-tags --model training/${vars.name}/brackets/model-best --gpu-id ${vars.gpu} -o metrics/${vars.name}-brackets.json"
+
+  - name: scorer-table
+    help: "Compare BiAF, AOI and their variants on all three tasks"
+    script:
+      - "python -m spacy_biaffine fetch '${vars.train}' '${vars.dev}' '${vars.test}' '${vars.graphs_train}' '${vars.graphs_dev}' '${vars.graphs_test}' '${vars.brackets_train}' '${vars.brackets_test}'"
+      - >-
+        python scripts/scorers.py --output training/${vars.name}/scorers --trees '${vars.train}' '${vars.dev}' '${vars.test}'
+        --graphs '${vars.graphs_train}' '${vars.graphs_dev}' '${vars.graphs_test}' --brackets '${vars.brackets_train}' '${vars.brackets_test}'

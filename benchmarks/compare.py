@@ -20,9 +20,11 @@ from peers import train_spacy, train_udpipe
 import spacy_biaffine
 from spacy_biaffine.evaluation.conll18 import percentages, score_sentences
 from spacy_biaffine.evaluation.protocols import paragraphs, parse_gold_words, parse_text
-from spacy_biaffine.formats.conllu import Sentence, parse_conllu, read_treebank
+from spacy_biaffine.formats.conllu import Sentence, parse_conllu
+from spacy_biaffine.formats.files import file_checksum
+from spacy_biaffine.formats.treebanks import read_treebank
 from spacy_biaffine.pipeline.loading import BUNDLED
-from spacy_biaffine.training.assets import ASSETS, fetch, file_checksum
+from spacy_biaffine.training.assets import ASSETS, fetch
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 LATENCY_SENTENCES = 100
@@ -161,7 +163,9 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=Path("training/peers"))
     parser.add_argument("--plot", type=Path, default=Path("docs/accuracy-and-speed.png"))
     arguments = parser.parse_args()
-    train, dev, test, news = (fetch(a, Path("assets")) for a in ASSETS if "viwiki" not in a.path)
+    train, dev, test, news = (
+        fetch(a, Path("assets")) for a in ASSETS if a.path.startswith(("vtb/", "raw/news"))
+    )
     folder = arguments.folder
     systems = [
         System("Bundled", "default", BUNDLED),

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "load"]
+__all__ = ["InputError", "load", "register_extensions"]
 
 
 def load(
@@ -22,3 +22,10 @@ def load(
     from .pipeline.loading import load_pipeline
 
     return load_pipeline(name, precision=precision, **options)
+
+
+def register_extensions() -> None:
+    """Make `token._.arc_prob`, `doc._.graph` and the rest readable without loading a pipeline."""
+    from .formats import extensions
+
+    extensions.register_extensions()

@@ -6,7 +6,7 @@ import spacy
 from spacy.training.initialize import init_nlp
 from thinc.api import fix_random_seed
 
-from spacy_biaffine.training.corpus import conllu_corpus
+from spacy_biaffine.training.corpus import treebank_corpus
 from spacy_biaffine.training.optimizer import adam
 
 ROOT = Path(__file__).parent.parent
@@ -30,7 +30,7 @@ def assert_trees(doc):
 
 
 def examples(nlp, path=TRAIN, limit=0):
-    return list(conllu_corpus(path, limit=limit)(nlp))
+    return list(treebank_corpus(path, limit=limit)(nlp))
 
 
 def train(nlp, data, steps, learn_rate=0.01):
@@ -55,11 +55,11 @@ def small_model(scorer="BiAF", **changes):
     }
 
 
-def blank_parser(model=None, limit=8, **config):
+def blank_parser(model=None, limit=8, factory="biaffine_parser", path=TRAIN, **config):
     fix_random_seed(0)
     nlp = spacy.blank("xx")
-    nlp.add_pipe("biaffine_parser", config={"model": model or small_model(), **config})
-    data = examples(nlp, limit=limit)
+    nlp.add_pipe(factory, config={"model": model or small_model(), **config})
+    data = examples(nlp, path, limit)
     nlp.initialize(lambda: data)
     return nlp, data
 

@@ -8,7 +8,8 @@ from udtools import udeval
 
 from spacy_biaffine.evaluation.conll18 import METRICS, score_sentences
 from spacy_biaffine.evaluation.protocols import paragraphs, parse_text
-from spacy_biaffine.formats.conllu import Sentence, read_treebank
+from spacy_biaffine.formats.conllu import Sentence
+from spacy_biaffine.formats.treebanks import read_treebank
 
 CASES = INPUTS / "conllu"
 

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from spacy_biaffine import InputError
 from spacy_biaffine.formats import running_text
-from spacy_biaffine.formats.conllu import check_tree, parse_conllu, read_conllu, read_treebank
+from spacy_biaffine.formats.conllu import check_tree, parse_conllu, read_conllu
 from spacy_biaffine.formats.files import open_output, read_text
-from spacy_biaffine.formats.inputs import read_input
+from spacy_biaffine.formats.inputs import Reader
+from spacy_biaffine.formats.treebanks import read_treebank
 
 CASES = INPUTS / "conllu"
 CLEAN = (CASES / "clean.conllu").read_text(encoding="utf-8")
@@ -104,7 +105,7 @@ def test_a_missing_blank_line_is_refused():
 )
 def test_conllu_is_recognised_by_its_content(tmp_path, content, kind):
     (tmp_path / "a.txt").write_text(content, encoding="utf-8")
-    assert type(next(read_input(tmp_path / "a.txt"))).__name__ == kind
+    assert type(next(Reader().read(tmp_path / "a.txt"))).__name__ == kind
 
 
 def test_the_reader_agrees_with_the_conllu_library():

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 import torch
 
@@ -5,10 +7,18 @@ from spacy_biaffine.layers.parser_model import aoi, biaf, bilstm, self_attention
 from spacy_biaffine.nn.dropout import VariationalDropout
 from spacy_biaffine.nn.encoders import presence_mask
 from spacy_biaffine.nn.int8 import Int8Linear, quantize
+from spacy_biaffine.nn.scorers import Encoded
+from spacy_biaffine.nn.second_order import SecondOrder
 
 LENGTHS = torch.tensor([7, 3, 5])
 MASK = presence_mask(LENGTHS, 7)
-SCORERS = {"biaf": biaf(8), "aoi": aoi(8), "aoi-paper": aoi(8, balanced=False)}
+SCORERS = {
+    "biaf": biaf(8),
+    "aoi": aoi(8),
+    "aoi-paper": aoi(8, balanced=False, bias=False),
+    "no-gathering": aoi(8, attention_heads=0),
+    "scaled": biaf(8, scale_by_tags=True),
+}
 
 
 @pytest.fixture
@@ -27,11 +37,40 @@ def randomised(module):
 @pytest.mark.parametrize("name", SCORERS)
 def test_scores_ignore_padding_and_agree_for_chosen_pairs(name, states):
     scorer = randomised(SCORERS[name](12, 4))
-    scores = scorer(states, MASK)
-    torch.testing.assert_close(scores[1, :, :3, :3], scorer(states[1:2, :3], MASK[1:2, :3])[0])
-    heads = torch.randint(3, (3, 7))
-    expected = scores.gather(3, heads[:, None, :, None].expand(-1, 4, -1, 1))[..., 0].mT
-    torch.testing.assert_close(scorer(states, MASK, heads), expected, atol=1e-4, rtol=1e-4)
+    encoded = Encoded(states, MASK, torch.randint(20, (3, 7)))
+    scores = scorer(encoded)
+    alone = scorer(Encoded(*(tensor[1:2, :3] for tensor in encoded)))[0]
+    torch.testing.assert_close(scores[1, :, :3, :3], alone, atol=1e-4, rtol=1e-4)
+    pairs = torch.randint(3, (70, 3))
+    expected = scores[pairs[:, 0], :, pairs[:, 1], pairs[:, 2]]
+    torch.testing.assert_close(scorer(encoded, pairs), expected, atol=1e-4, rtol=1e-4)
+
+
+def test_scaling_by_tags_multiplies_biaf_by_both_words_weights(states):
+    scorer, tags = randomised(SCORERS["scaled"](12, 1)), torch.randint(20, (3, 7))
+    scaled, scales = scorer(Encoded(states, MASK, tags))[0, 0, 2, 5], scorer.tag_scales[0]
+    scorer.tag_scales = None
+    plain = scorer(Encoded(states, MASK))[0, 0, 2, 5]
+    torch.testing.assert_close(scaled, plain * scales[0, tags[0, 2]] * scales[1, tags[0, 5]])
+
+
+def test_second_order_equals_mean_field_over_all_triples(states):
+    module = randomised(SecondOrder(12, width=4, steps=2, dropout=0.0))
+    scores = torch.randn(3, 7, 7)
+    allowed = MASK[:, None] & MASK[:, :, None] & ~torch.eye(7, dtype=torch.bool)
+    allowed[:, 0] = False
+    a, e, g, b, c, f, i = (factor[2] for factor in module.split_factors(states))
+    logits = scores[2]
+    for _ in range(2):
+        q, logits = logits.sigmoid() * allowed[2], scores[2].clone()
+        for d, h, k in itertools.permutations(range(5), 3):
+            logits[d, h] += q[k, h] * (a[h] * b[d] * b[k]).sum()
+            logits[d, h] += q[d, k] * (c[h] * c[k] * e[d]).sum()
+            logits[d, h] += q[k, d] * (f[h] * g[d] * i[k]).sum()
+            logits[d, h] += q[h, k] * (f[k] * g[h] * i[d]).sum()
+    found = module(states, scores, allowed)[2][allowed[2]]
+    torch.testing.assert_close(found, logits[allowed[2]], atol=1e-4, rtol=1e-4)
+    assert (found - scores[2][allowed[2]]).abs().max() > 0.1
 
 
 def test_biaf_is_equation_7(states):
@@ -40,11 +79,11 @@ def test_biaf_is_equation_7(states):
     d, h = dependents[0, 2], heads[0, 5]
     weight, bias = scorer.affine.weight, scorer.affine.bias
     expected = h @ weight[:8] @ d + bias[:8] @ h + weight[8] @ d + bias[8]
-    torch.testing.assert_close(scorer(states, MASK)[0, 0, 2, 5], expected)
+    torch.testing.assert_close(scorer(Encoded(states, MASK))[0, 0, 2, 5], expected)
 
 
 def test_aoi_is_section_3_2(states):
-    scorer = randomised(aoi(8, balanced=False)(12, 1))
+    scorer = randomised(SCORERS["aoi-paper"](12, 1))
 
     def gates(attention, vectors):
         per_head = []
@@ -58,14 +97,14 @@ def test_aoi_is_section_3_2(states):
     dependents, heads = (role[2, :5] for role in scorer.roles(states))
     d, h = scorer.dependent_specific(dependents), scorer.head_specific(heads)
     gate = torch.outer(gates(scorer.dependent_attention, d), gates(scorer.head_attention, h))
-    torch.testing.assert_close(scorer(states, MASK)[2, 0, :5, :5], (d @ h.T) * gate * 5)
+    torch.testing.assert_close(scorer(Encoded(states, MASK))[2, 0, :5, :5], (d @ h.T) * gate * 5)
 
 
 def test_the_global_vector_matters(states):
     scorer = randomised(aoi(8)(12, 1))
-    before = scorer(states, MASK)
+    before = scorer(Encoded(states, MASK))
     scorer.head_attention.mean_weight.zero_()
-    assert (before - scorer(states, MASK)).abs().max() > 0.01
+    assert (before - scorer(Encoded(states, MASK))).abs().max() > 0.01
 
 
 def test_bilstm_equals_torch_on_packed_sequences(states):

@@ -100,7 +100,7 @@ def test_output_may_be_the_input_and_survives_an_error(parse, cli, tmp_path):
 
 def test_missing_things_get_a_message(parse, cli, tmp_path):
     assert "nowhere.txt: No such file" in cli("parse", "nowhere.txt", fails=True)
-    assert "Is a directory" in cli("parse", tmp_path, fails=True)
+    assert "has no files" in cli("parse", tmp_path, fails=True)
     assert "No pipeline 'vi_nothing'" in parse("a", "--model", "vi_nothing", fails=True)
     assert "not a pipeline" in parse("a", "--model", tmp_path, fails=True)
     assert "cannot write" in parse("a", "--output", tmp_path / "no/out", fails=True)

@@ -193,7 +193,7 @@ def test_a_frozen_parser_does_not_change(trained, tmp_path):
         "senter": {"factory": "senter"},
     }
     reader = {
-        "@readers": "spacy_biaffine.ConlluCorpus.v1",
+        "@readers": "spacy_biaffine.Treebank.v1",
         "path": str(INPUTS / "conllu/clean.conllu"),
     }
     config["corpora"] = {"train": reader, "dev": reader}

@@ -13,10 +13,10 @@ from helpers import INPUTS, SAMPLE, TRAIN, assert_trees, blank_parser, examples,
 from spacy.training.loop import train as run_training
 
 from spacy_biaffine import InputError
-from spacy_biaffine.formats.conllu import read_treebank
+from spacy_biaffine.formats.treebanks import read_treebank
 from spacy_biaffine.training import augmenters, distillation
 from spacy_biaffine.training.assets import ASSETS, Asset, fetch
-from spacy_biaffine.training.corpus import batch_by_length, conllu_corpus
+from spacy_biaffine.training.corpus import batch_by_length, treebank_corpus
 from spacy_biaffine.training.optimizer import adam
 
 FEATURES = "components.biaffine_parser.model.features.feature"
@@ -31,7 +31,7 @@ CONLL_X = """\
 
 def augmented(augmenter, path=INPUTS / "conllu/clean.conllu"):
     random.seed(0)
-    return list(conllu_corpus(path, augmenter)(spacy.blank("xx")))
+    return list(treebank_corpus(path, augmenter)(spacy.blank("xx")))
 
 
 @pytest.mark.parametrize(

@@ -4,15 +4,18 @@ import itertools
 import random
 import re
 from argparse import Namespace
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..formats.conllu import UNKNOWN, XPOS, Sentence, read_treebank
+from ..formats.conllu import UNKNOWN, XPOS, Sentence
 from ..formats.files import STANDARD_STREAM, open_output
+from ..formats.penn import COMMENT
+from ..formats.sdp import HEADER, format_sdp
+from ..formats.treebanks import read_treebank, recognise
 from ..training.assets import ASSETS, fetch
 from .options import add_command, add_encoding_option, add_model_options, load_model, positive
+from .progress import progress_bar
 
 
 def add_commands(commands: Any) -> None:
@@ -52,14 +55,27 @@ def fetch_assets(arguments: Namespace) -> None:
             raise InputError(f"{path}: no such file, and it is not one that can be downloaded.")
 
 
-def _write(sentences: Iterable[Sentence], path: Path) -> None:
+def _write(sentences: list[Sentence], path: Path) -> None:
+    """In the format that the suffix names, or else as CoNLL-U."""
+    kind = recognise(path.name, "", is_treebank=True)
+    texts = list(map(str, sentences))
+    if kind == "sdp":
+        frames = any(sentence.format != "sdp2014" for sentence in sentences)
+        texts = [f"{HEADER}\n"] * frames + [
+            format_sdp(sentence, sentence.metadata("sent_id") or str(number), frames=frames)
+            for number, sentence in enumerate(sentences, start=1)
+        ]
+    elif kind == "brackets":
+        if bare := next((s for s in sentences if s.metadata(COMMENT) is None), None):
+            raise InputError(f"{bare.source}:{bare.first_line}: the sentence has no brackets.")
+        texts = [f"{sentence.metadata(COMMENT)}\n" for sentence in sentences]
     path.parent.mkdir(parents=True, exist_ok=True)
     with open_output(path) as file:
-        file.writelines(map(str, sentences))
+        file.writelines(texts)
 
 
 def convert(arguments: Namespace) -> None:
-    """Check treebanks and write them as clean CoNLL-U, merged or split."""
+    """Check treebanks and write them clean, merged or split: CoNLL-U, .sdp or .ptb."""
     ratio = arguments.split or "1"
     shares = (
         list(map(int, ratio.split(":"))) if re.fullmatch(r"[1-9]\d*(:[1-9]\d*)*", ratio) else []
@@ -73,7 +89,7 @@ def convert(arguments: Namespace) -> None:
     order = random.Random(0).sample(range(len(sentences)), len(sentences))
     ends = [len(order) * end // sum(shares) for end in itertools.accumulate(shares, initial=0)]
     for path, (start, end) in zip(arguments.output, itertools.pairwise(ends), strict=True):
-        _write((sentences[index] for index in sorted(order[start:end])), path)
+        _write([sentences[index] for index in sorted(order[start:end])], path)
         print(f"{path}: {end - start:,} sentences")
 
 
@@ -83,7 +99,11 @@ def segment(arguments: Namespace) -> None:
 
     passages = (passage for path in arguments.inputs for passage in read_passages(path))
     with open_output(arguments.output) as file:
-        file.writelines(f"{format_segmented(words)}\n" for words in segment_passages(passages))
+        on_screen = arguments.output == STANDARD_STREAM
+        sentences = progress_bar(
+            segment_passages(passages), unit=" sentences", output_on_screen=on_screen
+        )
+        file.writelines(f"{format_segmented(words)}\n" for words in sentences)
 
 
 def label(arguments: Namespace) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import InputError
-from . import data, evaluate, packaging, parse, pretraining
+from . import analyze, data, evaluate, packaging, parse, pretraining
 
 _PROGRAM = "spacy-biaffine"
 
@@ -17,7 +17,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog=_PROGRAM, description="A Vietnamese dependency parser.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (parse, evaluate, packaging, data, pretraining):
+    for module in (parse, evaluate, analyze, packaging, data, pretraining):
         module.add_commands(commands)
     return parser
 
@@ -26,7 +26,7 @@ def run(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     arguments = build_parser().parse_args(argv)
     try:
-        arguments.run(arguments)
+        return arguments.run(arguments) or 0
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except BrokenPipeError:
@@ -40,7 +40,6 @@ def run(argv: Sequence[str] | None = None) -> int:
         place = f"{error.filename}: " if error.filename else ""
         print(f"{_PROGRAM}: {place}{error.strerror or error}", file=sys.stderr)
         return 1
-    return 0
 
 
 def main() -> None:

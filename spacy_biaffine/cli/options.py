@@ -1,16 +1,18 @@
 """What several commands share."""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .. import load
+from ..jobs.worker import ModelChoice
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 
-def add_command(commands: Any, name: str, run: Callable[[Namespace], None]) -> ArgumentParser:
+def add_command(commands: Any, name: str, run: Callable[[Namespace], int | None]) -> ArgumentParser:
     parser = commands.add_parser(
         name, help=run.__doc__, description=run.__doc__, allow_abbrev=False
     )
@@ -32,17 +34,25 @@ def add_encoding_option(parser: ArgumentParser) -> None:
     parser.add_argument("--encoding", help="such as cp1258 (default: UTF-8, or as a BOM says)")
 
 
+def model_choice(arguments: Namespace) -> ModelChoice:
+    name = arguments.model
+    # A worker elsewhere has another working folder.
+    if name and getattr(arguments, "scheduler", None) and Path(name).is_dir():
+        name = str(Path(name).resolve())
+    return ModelChoice(name, arguments.precision, arguments.gpu_id)
+
+
 def load_model(arguments: Namespace) -> "Language":
-    if arguments.gpu_id >= 0:
-        from thinc.api import require_gpu
+    return model_choice(arguments).load()
 
-        from ..errors import InputError
 
-        try:
-            require_gpu(arguments.gpu_id)
-        except ValueError as error:
-            raise InputError(f"GPU {arguments.gpu_id} cannot be used: {error}") from None
-    return load(arguments.model, precision=arguments.precision)
+def warn_of_missing_tags(tags: list[str]) -> None:
+    if tags:
+        print(
+            f"Warning: the pipeline reads {' and '.join(tags)}, which it does not predict, so it "
+            "will parse poorly. Give it a tagged file with --keep-tags.",
+            file=sys.stderr,
+        )
 
 
 def positive(value: str) -> int:

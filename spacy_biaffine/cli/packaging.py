@@ -22,6 +22,9 @@ def add_commands(commands: Any) -> None:
         "--trim", type=Path, metavar="SEGMENTED", help="trim the encoder's vocabulary for this text"
     )
     parser.add_argument("--half", action="store_true", help="round the weights to float16")
+    parser.add_argument(
+        "--calibrate", metavar="TREEBANK", help="fit arc_prob to this held-out data"
+    )
     parser.add_argument("--card", type=Path, help="a model card in Markdown")
     parser.add_argument("--license")
 
@@ -40,6 +43,8 @@ def package(arguments: Namespace) -> None:
 
 def export(arguments: Namespace) -> None:
     """Save a trained pipeline smaller, with its licence and without local paths."""
+    from ..formats.treebanks import read_treebank
+    from ..training.calibration import calibrate_parser
     from ..training.export import export_pipeline, round_to_half, trim_encoders
 
     nlp = load(arguments.model)
@@ -47,4 +52,6 @@ def export(arguments: Namespace) -> None:
         trim_encoders(nlp, arguments.trim)
     if arguments.half:
         round_to_half(nlp)
+    if arguments.calibrate:
+        calibrate_parser(nlp, read_treebank(arguments.calibrate))
     export_pipeline(nlp, arguments.output, card=arguments.card, licence=arguments.license)

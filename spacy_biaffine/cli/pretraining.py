@@ -7,8 +7,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from ..formats.conllu import FORM, read_treebank
+from ..formats.conllu import FORM
 from ..formats.files import open_output
+from ..formats.treebanks import read_treebank
 from .options import add_command, positive
 
 _POOR_COVERAGE = 0.8

@@ -32,15 +32,15 @@ def decode_trees(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 def decode_tree(scores: np.ndarray) -> list[int]:
     """The best single-root tree for finite scores [position, position]."""
     scores = np.nan_to_num(scores, posinf=1e9, neginf=-1e9).astype(np.float64)
-    heads = _best_arborescence(scores)
+    heads = best_arborescence(scores)
     if heads[1:].count(0) > 1:
         # Every tree pays this for each root, and no choice of other arcs wins it back.
         scores[:, 0] -= 1 + len(scores) * np.ptp(scores)
-        heads = _best_arborescence(scores)
+        heads = best_arborescence(scores)
     return heads
 
 
-def _best_arborescence(scores: np.ndarray) -> list[int]:
+def best_arborescence(scores: np.ndarray) -> list[int]:
     """Chu-Liu-Edmonds. A contracted cycle becomes a new node; heads stay original positions."""
     size = len(scores)
     matrix = scores.copy()

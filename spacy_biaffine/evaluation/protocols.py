@@ -7,6 +7,7 @@ from spacy.language import Language
 
 from ..formats.conllu import (
     DEPREL,
+    DEPS,
     FORM,
     HEAD,
     LEMMA,
@@ -17,6 +18,7 @@ from ..formats.conllu import (
     has_space_after,
 )
 from ..formats.docs import doc_sentences
+from ..formats.penn import COMMENT
 from ..pipeline.annotating import annotate
 from ..text.normalize import space_underscores, strip_diacritics
 from ..text.typing_style import typed_spaces
@@ -61,10 +63,11 @@ def parse_text(nlp: Language, gold: Sequence[Sentence], *, typed: bool) -> list[
 
 
 def parse_gold_words(nlp: Language, gold: Sequence[Sentence], *, keep_tags: bool) -> list[Sentence]:
-    hidden = [HEAD, DEPREL] if keep_tags else [HEAD, DEPREL, LEMMA, UPOS, XPOS]
+    hidden = [HEAD, DEPREL, DEPS, *(() if keep_tags else (LEMMA, UPOS, XPOS))]
     sentences = copy.deepcopy(list(gold))
     for sentence in sentences:
-        for row in sentence.words:
+        sentence.set_metadata(COMMENT, None)
+        for row in sentence.nodes:
             for column in hidden:
                 row[column] = UNKNOWN
     return list(annotate(nlp, sentences, keep_tags=keep_tags))

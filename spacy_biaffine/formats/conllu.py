@@ -33,10 +33,21 @@ class Sentence:
     comments: list[str] = field(default_factory=list)
     source: str = ""
     first_line: int = 0
+    # Of the file: "conllu", "sdp", "sdp2014" or "brackets".
+    format: str = "conllu"
 
     @property
     def words(self) -> list[Row]:
         return [row for row in self.rows if row[ID].isdigit()]
+
+    @property
+    def nodes(self) -> list[Row]:
+        """Words and empty nodes."""
+        return [row for row in self.rows if "-" not in row[ID]]
+
+    def set_metadata(self, key: str, value: str | None) -> None:
+        kept = [c for c in self.comments if not (m := _METADATA.match(c)) or m[1] != key]
+        self.comments = kept + [f"# {key} = {value}"] * (value is not None)
 
     def metadata(self, key: str) -> str | None:
         matches = filter(None, map(_METADATA.match, self.comments))
@@ -68,6 +79,22 @@ def has_space_after(row: Row) -> bool:
     return "SpaceAfter=No" not in row[MISC].split("|")
 
 
+def tag_of(row: Row, *, own: bool = False) -> str:
+    """The universal tag, or with `own` the treebank's. If that is unknown, the other."""
+    first, second = (XPOS, UPOS) if own else (UPOS, XPOS)
+    return row[second] if row[first] == UNKNOWN else row[first]
+
+
+def misc_value(row: Row, key: str) -> str | None:
+    entries = (entry.partition("=") for entry in row[MISC].split("|"))
+    return next((value for name, _, value in entries if name == key), None)
+
+
+def set_misc_value(row: Row, key: str, value: str | None) -> None:
+    entries = [e for e in row[MISC].split("|") if e != UNKNOWN and not e.startswith(f"{key}=")]
+    row[MISC] = "|".join(entries + [f"{key}={value}"] * (value is not None)) or UNKNOWN
+
+
 def looks_like_conllu(head: str) -> bool:
     """Whether a file that starts with `head` is meant as CoNLL-U or CoNLL-X."""
     for line in head.split("\n"):
@@ -83,28 +110,12 @@ def read_conllu(path: str | Path, encoding: str | None = None) -> Iterator[Sente
     return parse_conllu(split_lines(read_text(path, encoding)), display_name(path))
 
 
-def read_treebank(path: str | Path, encoding: str | None = None) -> list[Sentence]:
-    """Read gold data from a file, or from every file in a folder, and check its trees."""
-    files = list_files(path)
-    sentences = [check_tree(sentence) for file in files for sentence in read_conllu(file, encoding)]
-    if not sentences:
-        raise InputError(f"{display_name(path)}: no sentences found.")
-    return sentences
-
-
-def list_files(path: str | Path) -> list[Path]:
-    path = Path(path)
-    if not path.is_dir():
-        return [path]
-    return sorted(file for file in path.iterdir() if file.is_file() and file.name[0] != ".")
-
-
-def parse_conllu(lines: Iterable[str], source: str) -> Iterator[Sentence]:
+def parse_conllu(lines: Iterable[str], source: str, first_line: int = 1) -> Iterator[Sentence]:
     """Comments that stand alone, such as a title, stay with the nearest sentence."""
     finished = None
     sentence = Sentence(source=source)
     count = number = 0
-    for number, line in enumerate(lines, start=1):
+    for number, line in enumerate(lines, start=first_line):
         line = line.lstrip("\ufeff ")
         if not line.strip():
             if sentence.rows:

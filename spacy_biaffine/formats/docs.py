@@ -14,6 +14,7 @@ from .conllu import (
     DEPREL,
     FORM,
     HEAD,
+    ID,
     LEMMA,
     UNKNOWN,
     UPOS,
@@ -22,6 +23,7 @@ from .conllu import (
     Sentence,
     has_space_after,
 )
+from .structures import Structures
 
 _ANNOTATION = ["LEMMA", "POS", "TAG", "HEAD", "DEP"]
 
@@ -40,8 +42,11 @@ class Tree:
     labels: list[str] = field(default_factory=list)
 
     @classmethod
-    def from_sentence(cls, sentence: Sentence, *, with_heads: bool = True) -> "Tree":
-        rows = sentence.words
+    def from_sentence(
+        cls, sentence: Sentence, *, with_heads: bool = True, empty_nodes: bool = False
+    ) -> "Tree":
+        rows = sentence.nodes if empty_nodes else sentence.words
+        words = [index for index, row in enumerate(rows) if row[ID].isdigit()]
         tree = cls([row[FORM] for row in rows], [has_space_after(row) for row in rows])
         for index, row in enumerate(rows):
             lemma, upos, xpos = ("" if row[c] == UNKNOWN else row[c] for c in (LEMMA, UPOS, XPOS))
@@ -49,8 +54,9 @@ class Tree:
             tree.upos.append(upos if upos in UNIVERSAL_TAGS else "")
             tree.xpos.append(xpos or ("" if upos in UNIVERSAL_TAGS else upos))
             tree.lemmas.append(lemma)
-            head = int(row[HEAD]) if with_heads and row[HEAD] != UNKNOWN else None
-            tree.heads.append(None if head is None else head - 1 if head else index)
+            is_known = row[HEAD] != UNKNOWN and row[ID].isdigit()
+            head = int(row[HEAD]) if with_heads and is_known else None
+            tree.heads.append(None if head is None else words[head - 1] if head else index)
             tree.labels.append("" if head is None else row[DEPREL] if head else "ROOT")
         return tree
 
@@ -96,7 +102,6 @@ def fill_sentence(sentence: Sentence, doc: Doc, *, keep_tags: bool) -> None:
         for column, value in ((LEMMA, token.lemma_), (UPOS, token.pos_), (XPOS, token.tag_)):
             if value and not (keep_tags and row[column] != UNKNOWN):
                 row[column] = "X" if token.is_space and column != LEMMA else _clean(value)
-        row[HEAD], row[DEPREL] = UNKNOWN, UNKNOWN
         if token.has_head():
             is_root = token.head.i == token.i
             row[HEAD], row[DEPREL] = (
@@ -104,9 +109,9 @@ def fill_sentence(sentence: Sentence, doc: Doc, *, keep_tags: bool) -> None:
             )
 
 
-def doc_sentences(doc: Doc) -> Iterator[Sentence]:
+def doc_sentences(doc: Doc, *, probabilities: bool = False) -> Iterator[Sentence]:
     """A parsed Doc's sentences without their whitespace tokens."""
-    strings = doc.vocab.strings
+    strings, structures = doc.vocab.strings, Structures(doc, probabilities=probabilities)
     table = doc.to_array(["ORTH", "SPACY", "SENT_START", *_ANNOTATION]).tolist()
     texts = [strings[values[0]] for values in table]
     is_word = [
@@ -141,4 +146,8 @@ def doc_sentences(doc: Doc) -> Iterator[Sentence]:
                     *(UNKNOWN, UNKNOWN if is_spaced else "SpaceAfter=No"),
                 ]
             )
-        yield Sentence(rows)
+        sentence = Sentence(rows)
+        structures.write_graph(sentence, tokens)
+        structures.write_brackets(sentence, tokens)
+        structures.write_probabilities(sentence, tokens)
+        yield sentence

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import hashlib
 import io
 import os
 import shutil
@@ -39,8 +40,33 @@ def display_name(path: str | Path) -> str:
     return "standard input" if str(path) == STANDARD_STREAM else str(path)
 
 
+def list_files(path: str | Path) -> list[Path]:
+    """The path itself, or all files under a folder in order, without hidden ones."""
+    path = Path(path)
+    if not path.is_dir():
+        return [path]
+    entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
+    # A link to a folder above would never end.
+    entries = [
+        e for e in entries if not (e.is_symlink() and path.resolve().is_relative_to(e.resolve()))
+    ]
+    return [file for entry in entries for file in list_files(entry)]
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def bytes_read() -> int:
+    """How much of all input files this process has read, before decompression."""
+    return _Prefixed.total
+
+
 class _Prefixed(io.RawIOBase):
     """A stream with the bytes that were read to identify it put back in front."""
+
+    total = 0
 
     def __init__(self, prefix: bytes, rest: IO[bytes]) -> None:
         self._prefix, self._rest = io.BytesIO(prefix), rest
@@ -51,6 +77,7 @@ class _Prefixed(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         data = self._prefix.read(len(buffer)) or self._rest.read(len(buffer))
         buffer[: len(data)] = data
+        _Prefixed.total += len(data)
         return len(data)
 
 
@@ -72,13 +99,20 @@ def open_bytes(path: str | Path) -> Iterator[io.BufferedIOBase]:
             raise InputError(f"{name}: damaged gzip data ({error}). Get a new copy.") from None
 
 
-def read_text(path: str | Path, encoding: str | None = None) -> Iterator[str]:
-    """Stream a file's text in blocks, without its BOM and with `\\n` for every line ending."""
+def read_text(
+    path: str | Path, encoding: str | None = None, *, tolerant: bool = False
+) -> Iterator[str]:
+    """Stream a file's text in blocks, without its BOM and with `\\n` for every line ending.
+
+    `tolerant` passes NULs on, and undecodable bytes as surrogates, for the caller to find.
+    """
     name = display_name(path)
     with open_bytes(path) as stream:
         block = stream.read(_BLOCK_BYTES)
         encoding = _choose_encoding(block, encoding, name)
-        decoder = codecs.getincrementaldecoder(encoding)()
+        decoder = codecs.getincrementaldecoder(encoding)(
+            "surrogateescape" if tolerant else "strict"
+        )
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
         line, held = 1, ""
         while True:
@@ -86,7 +120,7 @@ def read_text(path: str | Path, encoding: str | None = None) -> Iterator[str]:
                 text = newlines.decode(decoder.decode(block, final=not block), final=not block)
             except UnicodeError as error:
                 raise _undecodable(error, name, line, encoding) from None
-            if "\0" in text:
+            if "\0" in text and not tolerant:
                 line += text.count("\n", 0, text.index("\0"))
                 raise InputError(
                     f"{name}:{line}: a NUL byte, so this is binary data. Save it as UTF-8 text, "
@@ -113,6 +147,10 @@ def _choose_encoding(head: bytes, requested: str | None, name: str) -> str:
     for magic, kind in _BINARY_FORMATS.items():
         if head.startswith(magic):
             raise InputError(f"{name}: this is {kind}, not text. Extract its text first.")
+    if head[257:263] in (b"ustar\0", b"ustar "):
+        raise InputError(
+            f"{name}: this is a tar archive, not text. Unpack it, and give the folder."
+        )
     for bom, encoding in _BOMS.items():
         if head.startswith(bom):
             return encoding

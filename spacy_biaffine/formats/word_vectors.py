@@ -11,9 +11,17 @@ from ..errors import InputError
 from .files import open_bytes
 
 Entry = tuple[str, np.ndarray]
+_WIDEST = 100_000
 
 
 def read_word_vectors(path: Path) -> Iterator[Entry]:
+    for number, (word, vector) in enumerate(_read_entries(path), start=1):
+        if not np.isfinite(vector).all():
+            raise InputError(f"{path}: vector {number} ({word!r}) is not finite.")
+        yield word, vector
+
+
+def _read_entries(path: Path) -> Iterator[Entry]:
     with open_bytes(path) as stream:
         first = stream.readline(1 << 20).removeprefix(b"\xef\xbb\xbf")
         fields = first.split()
@@ -23,6 +31,8 @@ def read_word_vectors(path: Path) -> Iterator[Entry]:
                 raise InputError(f"{path}:1: not word2vec, fastText .vec or GloVe vectors.")
             yield from _read_text(itertools.chain([first], stream), width, path, first_line=1)
             return
+        if len(first) > 100 or not 0 < int(fields[1]) <= _WIDEST:
+            raise InputError(f"{path}:1: the header's count and width are not plausible.")
         count, width = map(int, fields)
         second = stream.readline()
         values = second.split()[-width:]
@@ -33,8 +43,6 @@ def read_word_vectors(path: Path) -> Iterator[Entry]:
         found = 0
         for word, vector in entries:
             found += 1
-            if not np.isfinite(vector).all():
-                raise InputError(f"{path}: vector {found} ({word!r}) is not finite.")
             yield word, vector
         if found != count:
             raise InputError(
@@ -64,7 +72,9 @@ def _read_text(lines: Iterator[bytes], width: int, path: Path, first_line: int) 
         key, *values = line.rstrip().rsplit(None, width)
         if len(values) != width or not all(map(_is_number, values)):
             raise InputError(f"{path}:{number}: expected a word and {width} numbers.")
-        yield _decode_key(key), np.array(values, dtype=np.float32)
+        with np.errstate(over="ignore"):
+            vector = np.array(values, dtype=np.float32)
+        yield _decode_key(key), vector
 
 
 def _read_binary(buffer: bytes, stream: io.BufferedIOBase, width: int) -> Iterator[Entry]:

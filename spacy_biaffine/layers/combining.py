@@ -1,4 +1,4 @@
-"""Features made of other features: concatenation and caches."""
+"""Features made of other features: concatenation, projection and caches."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from spacy.attrs import ORTH, SENT_START
 from spacy.tokens import Doc
-from thinc.api import Model, Shim
+from thinc.api import Linear, Model, Shim
 
 from ..errors import InputError
 from .torch_feature import Feature
@@ -57,6 +57,30 @@ def _concatenate(dropout: float, model: Model, docs: list[Doc], is_train: bool) 
         return []
 
     return split_by_doc(joined, docs), backprop
+
+
+def projected(feature: Model, width: int) -> Feature:
+    """A feature through a learned linear layer."""
+    layers = [feature, Linear(nO=width)]
+    return Model(
+        "projected", _project, init=_initialize_projected, layers=layers, dims={"nO": width}
+    )
+
+
+def _initialize_projected(model: Model, X: Any = None, Y: Any = None) -> None:
+    feature, linear = model.layers
+    linear.initialize(X=feature.initialize(X=X).predict(X[:1])[0])
+
+
+def _project(model: Model, docs: list[Doc], is_train: bool) -> _Result:
+    xp, (feature, linear) = model.ops.xp, model.layers
+    outputs, backprop_feature = feature(docs, is_train)
+    rows, backprop_rows = linear(xp.concatenate([rows for rows in outputs if len(rows)]), is_train)
+
+    def backprop(d_outputs: list[Any]) -> list[Doc]:
+        return backprop_feature(split_by_doc(backprop_rows(xp.concatenate(d_outputs)), docs))
+
+    return split_by_doc(rows, docs), backprop
 
 
 class _Cache(Shim):

@@ -9,6 +9,7 @@ from spacy.attrs import IS_SPACE, ORTH, SENT_START
 from spacy.tokens import Doc
 
 from ..text.normalize import normalize_word
+from ..text.sentences import find_cuts
 
 _CACHED_FORMS = 100_000
 # By ORTH, which is a hash of the text and so the same in every vocabulary.
@@ -70,3 +71,17 @@ def padded_batches(lengths: np.ndarray, max_area: int) -> Iterator[tuple[np.ndar
     for batch in batch_by_area(lengths.tolist(), max_area):
         sizes = lengths[batch]
         yield offsets[batch, None] + np.minimum(np.arange(sizes[-1]), sizes[:, None] - 1), sizes
+
+
+def cut_long_sentences(
+    docs: list[Doc], tokens: np.ndarray, lengths: np.ndarray, max_length: int
+) -> np.ndarray:
+    """`lengths`, with each that is over `max_length` replaced by those of its parts."""
+    if not len(lengths) or lengths.max() <= max_length:
+        return lengths
+    forms = word_forms(docs)
+    parts: list[int] = []
+    for start, end in pairwise(np.cumsum([0, *lengths])):
+        words = [forms[token] for token in tokens[start:end]]
+        parts += np.diff([0, *find_cuts(words, max_length), len(words)]).tolist()
+    return np.array(parts, np.int64)

@@ -157,6 +157,8 @@ class Int8Linear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1]).numpy()
+        if not len(rows):
+            return inputs.new_zeros(*inputs.shape[:-1], self.size // inputs.shape[-1])
         return _run(self.session, len(rows) * self.size, rows=rows).view(*inputs.shape[:-1], -1)
 
 

@@ -1,16 +1,16 @@
 """Scorers of (dependent, head) pairs: BiAF and AOI.
 
-Both take encoder states `[batch, position, width]` and a mask `[batch, position]` of the positions
-that are present, and give `outputs` scores for a pair: one for an arc, or one for each label.
+Both give `outputs` scores for a pair: one for an arc, or one for each label.
 
-- `scorer(states, mask)` scores all pairs: `[batch, output, dependent, head]`.
-- `scorer(states, mask, heads)` scores each position with one head: `[batch, dependent, output]`.
+- `scorer(encoded)` scores all pairs: `[batch, output, dependent, head]`.
+- `scorer(encoded, pairs)` scores rows of (sentence, dependent, head): `[pair, output]`.
 
 Every weight that depends on `outputs` is ordered by output along its first axis, so that a larger
 scorer can take over a smaller one's weights.
 """
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -19,12 +19,34 @@ from .dropout import VariationalDropout
 
 _LEAK = 0.1
 _ROWS_PER_STEP = 64
+# Tags are hashed into this many rows, after row 0 for ROOT.
+TAG_ROWS = 1021
 
 
-def _select(vectors: Tensor, heads: Tensor) -> Tensor:
-    """For each position of `[batch, position, ...]`, its head's entry."""
-    offsets = heads.shape[1] * torch.arange(len(heads), device=heads.device)[:, None]
-    return vectors.flatten(0, 1).index_select(0, (heads + offsets).flatten()).view_as(vectors)
+class Encoded(NamedTuple):
+    # [batch, position, width]
+    states: Tensor
+    # [batch, position]: which positions are present.
+    mask: Tensor
+    # [batch, position], for scorers that scale by the part of speech.
+    tags: Tensor | None = None
+
+
+def _select(dependent: Tensor, head: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
+    """Each pair's entries of two tensors [batch, position, ...]."""
+    offsets = pairs[:, 0] * dependent.shape[1]
+    return (
+        dependent.flatten(0, 1).index_select(0, offsets + pairs[:, 1]),
+        head.flatten(0, 1).index_select(0, offsets + pairs[:, 2]),
+    )
+
+
+def _gate(scores: Tensor, dependent: Tensor, head: Tensor, pairs: Tensor | None) -> Tensor:
+    """Scale each pair's scores by its two words' gates [batch, position, output]."""
+    if pairs is None:
+        return scores * dependent.mT[..., None] * head.mT[:, :, None]
+    dependent, head = _select(dependent, head, pairs)
+    return scores * dependent * head
 
 
 class RoleMLPs(nn.Module):
@@ -40,26 +62,38 @@ class RoleMLPs(nn.Module):
 
 
 class BiAF(nn.Module):
-    """Deep biaffine attention: `score(d, h) = hᵀ W d + uᵀ h + vᵀ d + b = [h; 1]ᵀ (U d + c)`."""
+    """Deep biaffine attention: `score(d, h) = hᵀ W d + uᵀ h + vᵀ d + b = [h; 1]ᵀ (U d + c)`.
 
-    def __init__(self, input_width: int, outputs: int, *, width: int, dropout: float) -> None:
+    `scale_by_tags` multiplies that by a learned weight for each word's part of speech.
+    """
+
+    def __init__(
+        self, input_width: int, outputs: int, *, width: int, dropout: float, scale_by_tags: bool
+    ) -> None:
         super().__init__()
         self.outputs = outputs
         self.roles = RoleMLPs(input_width, width, dropout)
         self.affine = nn.Linear(width, outputs * (width + 1))
         nn.init.zeros_(self.affine.weight)
         nn.init.zeros_(self.affine.bias)
+        scales = torch.ones(outputs, 2, TAG_ROWS + 1)
+        self.tag_scales = nn.Parameter(scales) if scale_by_tags else None
 
-    def forward(self, states: Tensor, mask: Tensor, heads: Tensor | None = None) -> Tensor:
-        dependent, head = self.roles(states)
+    def forward(self, encoded: Encoded, pairs: Tensor | None = None) -> Tensor:
+        dependent, head = self.roles(encoded.states)
         head = nn.functional.pad(head, (0, 1), value=1.0)
-        if heads is None:
-            return self._transform(dependent).transpose(1, 2) @ head.mT[:, None]
-        # Every label's transform of every word is large, so prediction keeps it within the cache.
-        size = heads.numel() if self.training or heads.is_cuda else _ROWS_PER_STEP
-        parts = (rows.flatten(0, 1).split(size) for rows in (dependent, _select(head, heads)))
-        scores = [h[:, None] @ self._transform(d).mT for d, h in zip(*parts, strict=True)]
-        return torch.cat(scores).view(*heads.shape, -1)
+        if pairs is None:
+            scores = self._transform(dependent).transpose(1, 2) @ head.mT[:, None]
+        else:
+            # Every label's transform of every pair is large, so prediction keeps it in the cache.
+            size = max(1, len(pairs)) if self.training or pairs.is_cuda else _ROWS_PER_STEP
+            parts = (rows.split(size) for rows in _select(dependent, head, pairs))
+            products = [h[:, None] @ self._transform(d).mT for d, h in zip(*parts, strict=True)]
+            scores = torch.cat(products)[:, 0]
+        if self.tag_scales is None:
+            return scores
+        dependent, head = self.tag_scales[:, :, encoded.tags].permute(1, 2, 3, 0)
+        return _gate(scores, dependent, head, pairs)
 
     def _transform(self, dependent: Tensor) -> Tensor:
         """[..., width] -> [..., output, width + 1]"""
@@ -105,7 +139,8 @@ class AOI(nn.Module):
     """Accumulative operation-based induction: `score(d, h) = (d · h) gate(d) gate(h) factor`.
 
     The paper's factor is the sentence length n. With `balanced` it is n² / sqrt(width), which
-    keeps the scores of long sentences as sharp as those of short ones.
+    keeps the scores of long sentences as sharp as those of short ones. With no attention heads
+    there are no gates and no n. `bias` adds a learned term outside the gates.
     """
 
     def __init__(
@@ -117,29 +152,50 @@ class AOI(nn.Module):
         dropout: float,
         attention_heads: int,
         balanced: bool,
+        bias: bool,
     ) -> None:
         super().__init__()
-        if attention_heads < 1 or width % attention_heads:
+        if attention_heads < 0 or width % max(1, attention_heads):
             raise ValueError(f"{attention_heads} attention heads do not divide the width {width}.")
         self.shape = (outputs, width)
         self.balanced = balanced
+        self.has_gates = attention_heads > 0
         self.roles = RoleMLPs(input_width, width, dropout)
         self.dependent_specific = nn.Linear(width, outputs * width)
         self.head_specific = nn.Linear(width, outputs * width)
-        self.dependent_attention = GatheringAttention(outputs, width, attention_heads)
-        self.head_attention = GatheringAttention(outputs, width, attention_heads)
+        if self.has_gates:
+            self.dependent_attention = GatheringAttention(outputs, width, attention_heads)
+            self.head_attention = GatheringAttention(outputs, width, attention_heads)
+        self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None
 
-    def forward(self, states: Tensor, mask: Tensor, heads: Tensor | None = None) -> Tensor:
+    def _specific(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """[batch, position, output, width]. They stay linear so that a product can be negative."""
         dependent, head = self.roles(states)
-        # [batch, position, output, width]. They stay linear so that a product can be negative.
-        dependent = self.dependent_specific(dependent).unflatten(2, self.shape)
-        head = self.head_specific(head).unflatten(2, self.shape)
-        length = mask.sum(dim=1)[:, None, None]
-        factor = length**2 / math.sqrt(self.shape[1]) if self.balanced else length
-        dependent_gate = self.dependent_attention(dependent, mask) * factor
-        head_gate = self.head_attention(head, mask)
-        if heads is not None:
-            products = (dependent * _select(head, heads)).sum(dim=3)
-            return products * dependent_gate * _select(head_gate, heads)
-        products = torch.einsum("bdow,bhow->bodh", dependent, head)
-        return products * dependent_gate.mT[..., None] * head_gate.mT[:, :, None]
+        return (
+            self.dependent_specific(dependent).unflatten(2, self.shape),
+            self.head_specific(head).unflatten(2, self.shape),
+        )
+
+    def gates(self, encoded: Encoded) -> tuple[Tensor, Tensor]:
+        """The attention on each word as a dependent and as a head: [batch, position, output]."""
+        return self._gates(*self._specific(encoded.states), encoded.mask)
+
+    def _gates(self, dependent: Tensor, head: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        return self.dependent_attention(dependent, mask), self.head_attention(head, mask)
+
+    def forward(self, encoded: Encoded, pairs: Tensor | None = None) -> Tensor:
+        dependent, head = self._specific(encoded.states)
+        if pairs is None:
+            scores = torch.einsum("bdow,bhow->bodh", dependent, head)
+        else:
+            scores = torch.mul(*_select(dependent, head, pairs)).sum(dim=2)
+        if self.has_gates:
+            dependent_gate, head_gate = self._gates(dependent, head, encoded.mask)
+            length = encoded.mask.sum(dim=1)[:, None, None]
+            factor = length**2 if self.balanced else length
+            scores = _gate(scores, dependent_gate * factor, head_gate, pairs)
+        if self.balanced:
+            scores = scores / math.sqrt(self.shape[1])
+        if self.bias is None:
+            return scores
+        return scores + (self.bias[:, None, None] if pairs is None else self.bias)

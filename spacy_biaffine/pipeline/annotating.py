@@ -1,76 +1,103 @@
 """Run a pipeline over a stream of passages and sentences, in bounded memory."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from contextlib import ExitStack
+from dataclasses import dataclass
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import InputError
-from ..formats.conllu import FORM, Sentence
+from ..formats.batches import batch_items
+from ..formats.conllu import DEPREL, HEAD, UNKNOWN, Sentence, check_tree
 from ..formats.docs import Tree, doc_sentences, fill_sentence
-from ..formats.inputs import Passage
+from ..formats.extensions import GRAPH_HEADS
+from ..formats.inputs import Item, Passage
+from ..formats.parsed import Parsed
+from ..formats.structures import Structures
 
-Item = Passage | Sentence
-
-_BATCH_CHARACTERS = 50_000
 # spaCy keeps every new word until its memory zone ends.
 _BATCHES_PER_ZONE = 100
 
 
-def annotate(
-    nlp: Language, items: Iterable[Item], *, keep_tags: bool = False
-) -> Iterator[Sentence]:
-    """Parse the items in order. A given Sentence is filled in and keeps its words."""
-    batches = _batch(items)
-    for first in batches:
-        with nlp.memory_zone():
-            for batch in chain([first], islice(batches, _BATCHES_PER_ZONE - 1)):
-                yield from _annotate_batch(nlp, batch, keep_tags)
+@dataclass
+class Annotator:
+    """Parses batch after batch. A batch's Docs are valid until the next batch, or `close`."""
 
+    nlp: Language
+    keep_tags: bool = False
+    keep_arcs: bool = False
+    probabilities: bool = False
 
-def _batch(items: Iterable[Item]) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    size = 0
-    for item in items:
-        batch.append(item)
-        size += (
-            len(item.text)
-            if isinstance(item, Passage)
-            else sum(len(r[FORM]) + 1 for r in item.rows)
-        )
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    def __post_init__(self) -> None:
+        self._zone = ExitStack()
+        self._batches = 0
 
+    def close(self) -> None:
+        self._zone.close()
 
-def _annotate_batch(nlp: Language, batch: list[Item], keep_tags: bool) -> list[Sentence]:
-    docs = nlp.pipe([_make_doc(nlp, item, keep_tags) for item in batch], batch_size=len(batch))
-    sentences = []
-    for item, doc in zip(batch, docs, strict=True):
+    def __call__(self, batch: list[Item]) -> list[Parsed]:
+        """A given Sentence is filled in and keeps its words."""
+        if self._batches % _BATCHES_PER_ZONE == 0:
+            self._zone.close()
+            self._zone.enter_context(self.nlp.memory_zone())
+        self._batches += 1
+        docs = list(self.nlp.pipe(list(map(self._make_doc, batch)), batch_size=len(batch) or 1))
+        return list(map(self._finish, batch, docs))
+
+    def _make_doc(self, item: Item) -> Doc:
+        nlp = self.nlp
         if isinstance(item, Sentence):
-            fill_sentence(item, doc, keep_tags=keep_tags)
-            sentences.append(item)
-        else:
-            sentences += doc_sentences(doc)
-    return sentences
+            tree = Tree.from_sentence(item, with_heads=False)
+            doc = tree.to_doc(nlp.vocab, tags=self.keep_tags)
+            if self.keep_arcs:
+                _fix_arcs(doc, check_tree(item))
+            return doc
+        if len(item.text) > nlp.max_length:
+            kind = "record" if item.fields is not None else "sentence"
+            raise InputError(
+                f"{item.place}: a {kind} of {len(item.text):,} characters is over the limit of "
+                f"{nlp.max_length:,}. Use --input-format text for running text."
+            )
+        if item.kind == "tokens":
+            words = item.text.split()
+            return Tree(words, [True] * len(words)).to_doc(nlp.vocab)
+        doc = nlp.make_doc(item.text)
+        if item.kind == "lines":
+            doc.from_array(["SENT_START"], np.where(np.arange(len(doc)), -1, 1).astype(np.uint64))
+        return doc
+
+    def _finish(self, item: Item, doc: Doc) -> Parsed:
+        if isinstance(item, Passage):
+            return Parsed(doc, list(doc_sentences(doc, probabilities=self.probabilities)), item)
+        graph_doc = doc
+        if GRAPH_HEADS in doc.spans and len(item.nodes) > len(doc):
+            # Empty nodes belong to the graph, and not to the tree.
+            tree = Tree.from_sentence(item, with_heads=False, empty_nodes=True)
+            graph_doc = self.nlp(tree.to_doc(self.nlp.vocab, tags=self.keep_tags))
+        fill_sentence(item, doc, keep_tags=self.keep_tags)
+        structures = Structures(doc, probabilities=self.probabilities)
+        structures.write_brackets(item, range(len(doc)))
+        structures.write_probabilities(item, range(len(doc)))
+        Structures(graph_doc).write_graph(item, range(len(graph_doc)))
+        return Parsed(doc, [item], None)
 
 
-def _make_doc(nlp: Language, item: Item, keep_tags: bool) -> Doc:
-    if isinstance(item, Sentence):
-        return Tree.from_sentence(item, with_heads=False).to_doc(nlp.vocab, tags=keep_tags)
-    if len(item.text) > nlp.max_length:
-        raise InputError(
-            f"{item.place}: a sentence of {len(item.text):,} characters is over the limit of "
-            f"{nlp.max_length:,}. Use --input-format text for running text."
-        )
-    if item.kind == "tokens":
-        words = item.text.split()
-        return Tree(words, [True] * len(words)).to_doc(nlp.vocab)
-    doc = nlp.make_doc(item.text)
-    if item.kind == "lines":
-        doc.from_array(["SENT_START"], np.where(np.arange(len(doc)), -1, 1).astype(np.uint64))
-    return doc
+def _fix_arcs(doc: Doc, sentence: Sentence) -> None:
+    for token, row in zip(doc, sentence.words, strict=True):
+        if row[HEAD] != UNKNOWN:
+            token._.fixed_head = int(row[HEAD]) - 1 if int(row[HEAD]) else token.i
+        if row[DEPREL] != UNKNOWN:
+            token._.fixed_dep = row[DEPREL]
+
+
+def annotate(nlp: Language, items: Iterable[Item], **options: bool) -> Iterator[Sentence]:
+    """The sentences of the items, parsed, in order. The options are the Annotator's."""
+    annotator = Annotator(nlp, **options)
+    try:
+        for batch in batch_items(items):
+            for parsed in annotator(batch):
+                yield from parsed.sentences
+    finally:
+        annotator.close()

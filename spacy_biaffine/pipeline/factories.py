@@ -30,15 +30,19 @@ width = 64
 """
 
 
-@Language.factory(
-    "biaffine_parser",
-    assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
-    default_config={
+def _parser_defaults(scorer: str) -> dict[str, Any]:
+    return {
         "model": Config().from_str(_DEFAULT_MODEL)["model"],
         "tags": [],
         "max_length": DEFAULT_MAX_LENGTH,
-        "scorer": {"@scorers": "spacy_biaffine.parser_scorer.v1"},
-    },
+        "scorer": {"@scorers": f"spacy_biaffine.{scorer}.v1"},
+    }
+
+
+@Language.factory(
+    "biaffine_parser",
+    assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
+    default_config=_parser_defaults("parser_scorer"),
     default_score_weights={"conll_uas": 0.0, "conll_las": 1.0, "dep_uas": None, "dep_las": None},
 )
 def make_parser(
@@ -50,8 +54,58 @@ def make_parser(
     scorer: Callable | None,
 ) -> Any:
     from .parser import BiaffineParser
+    from .tasks.trees import TreeTask
 
-    return BiaffineParser(nlp.vocab, model, name, tags=tags, max_length=max_length, scorer=scorer)
+    return BiaffineParser(
+        nlp.vocab, model, name, task=TreeTask(), tags=tags, max_length=max_length, scorer=scorer
+    )
+
+
+@Language.factory(
+    "biaffine_graph_parser",
+    assigns=["doc.spans"],
+    default_config={**_parser_defaults("graph_scorer"), "connected": None},
+    default_score_weights={"graph_uf": 0.0, "graph_lf": 1.0},
+)
+def make_graph_parser(
+    nlp: Language,
+    name: str,
+    model: Model,
+    tags: list[str],
+    max_length: int,
+    scorer: Callable | None,
+    connected: bool | None,
+) -> Any:
+    from .parser import BiaffineParser
+    from .tasks.graphs import GraphTask
+
+    task = GraphTask(connected)
+    return BiaffineParser(
+        nlp.vocab, model, name, task=task, tags=tags, max_length=max_length, scorer=scorer
+    )
+
+
+@Language.factory(
+    "biaffine_constituency_parser",
+    assigns=["doc.spans"],
+    default_config=_parser_defaults("bracket_scorer"),
+    default_score_weights={"bracket_lp": 0.0, "bracket_lr": 0.0, "bracket_lf": 1.0},
+)
+def make_constituency_parser(
+    nlp: Language,
+    name: str,
+    model: Model,
+    tags: list[str],
+    max_length: int,
+    scorer: Callable | None,
+) -> Any:
+    from .parser import BiaffineParser
+    from .tasks.brackets import BracketTask
+
+    task = BracketTask()
+    return BiaffineParser(
+        nlp.vocab, model, name, task=task, tags=tags, max_length=max_length, scorer=scorer
+    )
 
 
 @Language.factory(

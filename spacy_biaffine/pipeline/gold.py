@@ -1,10 +1,10 @@
 """Read an Example's gold annotation from the side of its predicted tokens."""
 
 import numpy as np
-from spacy.attrs import DEP, HEAD, ORTH, SENT_START
+from spacy.attrs import DEP, HEAD, ORTH
 from spacy.training import Example
 
-from ..nn.tree_parser import UNKNOWN
+from ..nn.network import UNKNOWN
 
 
 def matching_tokens(example: Example) -> np.ndarray:
@@ -38,25 +38,3 @@ def aligned_heads(example: Example, matches: np.ndarray) -> np.ndarray:
     to_predicted[matches] = np.arange(len(matches))
     to_predicted[UNKNOWN] = UNKNOWN
     return to_predicted[heads[matches]]
-
-
-def sentence_starts(example: Example, heads: np.ndarray) -> np.ndarray:
-    """Whether each predicted token starts a sentence: as given, or else as in the gold trees."""
-    starts = example.predicted.to_array(SENT_START) == 1
-    starts[0] = True
-    if example.predicted.has_annotation("SENT_START"):
-        return starts
-    # spaCy starts a sentence at every token without a head. A real start has no arc over it,
-    # and has a root on both sides.
-    tokens = np.arange(len(heads))
-    known = heads != UNKNOWN
-    spans = np.zeros(len(heads) + 1, np.int64)
-    np.add.at(spans, np.minimum(tokens, heads)[known] + 1, 1)
-    np.add.at(spans, np.maximum(tokens, heads)[known] + 1, -1)
-    marked = np.array([bool(start) for start in example.get_aligned_sent_starts()])
-    candidates = np.flatnonzero(marked & (np.cumsum(spans)[:-1] == 0))
-    roots = np.flatnonzero(heads == tokens)
-    for previous, root in zip(roots, roots[1:], strict=False):
-        between = candidates[slice(*np.searchsorted(candidates, [previous, root], side="right"))]
-        starts[between[-1] if len(between) else root] = True
-    return starts

@@ -1,4 +1,4 @@
-"""The `biaffine_parser` component."""
+"""The one component behind the tree, graph and constituency parsers."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,23 +14,26 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..errors import InputError
-from ..layers.parser_model import Sentences, resize_outputs
+from ..formats.extensions import register_extensions
+from ..layers.parser_model import arc_attention, resize_outputs
+from ..layers.sentences import Parse, Sentences, no_pairs
 from ..layers.shim import FORMAT_VERSION, check_format_version
 from ..layers.torch_feature import shim_of
-from ..layers.words import attribute_array, sentence_layout, sentence_lengths, split_by_doc
-from ..nn.tree_parser import UNKNOWN
-from .gold import aligned_heads, aligned_values, matching_tokens, sentence_starts
-from .trees import assemble_trees, cut_long_sentences
+from ..layers.words import cut_long_sentences, sentence_layout, sentence_lengths, split_by_doc
+from ..nn.network import UNKNOWN
+from .gold import aligned_values, matching_tokens
+from .tasks.task import Gold, Task
 
-ROOT_LABEL = "ROOT"
-# For arcs that the network does not label: whitespace, and the parts of an overlong sentence.
-FALLBACK_LABEL = "dep"
 _WHITESPACE_TAGS = {"POS": "SPACE", "TAG": "_SP"}
 _WORDS_PER_PREDICTION = 20_000
+_SAMPLE_SIZE = 100
+
+# The task's annotation of one Doc, and its tags [token, kind of tag].
+Prediction = tuple[Any, np.ndarray]
 
 
 class BiaffineParser(TrainablePipe):
-    """Gives each sentence its best single-root tree, and optionally tags its words too."""
+    """Gives each sentence the structure of its task, and optionally tags its words too."""
 
     def __init__(
         self,
@@ -38,6 +41,7 @@ class BiaffineParser(TrainablePipe):
         model: Model,
         name: str,
         *,
+        task: Task,
         tags: Sequence[str],
         max_length: int,
         scorer: Callable | None,
@@ -46,21 +50,22 @@ class BiaffineParser(TrainablePipe):
             raise InputError(f"{name}: tags may hold POS and TAG, not {list(tags)}.")
         if max_length < 1:
             raise InputError(f"{name}: max_length must be at least 1.")
+        register_extensions()
         self.vocab = vocab
         self.model = model
         self.name = name
         self.scorer = scorer
         self.max_length = max_length
-        # The network's outputs after the head, in order.
-        self._attributes = ["DEP", *tags]
+        self._task = task
+        self._tags = list(tags)
         self.cfg: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
-            "labels": {attribute: [] for attribute in self._attributes},
+            "labels": {key: [] for key in (task.key, *tags)},
         }
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return (ROOT_LABEL, *self.cfg["labels"]["DEP"])
+        return (*self._task.unscored_labels[:1], *self.cfg["labels"][self._task.key])
 
     @property
     def label_data(self) -> dict[str, list[str]]:
@@ -71,31 +76,32 @@ class BiaffineParser(TrainablePipe):
         return True
 
     def add_label(self, label: str) -> int:
-        """Add a dependency label, also to a trained parser. Returns 1 if it is new."""
+        """Add a label, also to a trained parser. Returns 1 if it is new."""
         if not isinstance(label, str):
             raise InputError(f"A label is a string, not {label!r}.")
-        added = self._add_labels("DEP", [label])
+        return self.add_labels({self._task.key: [label]})
+
+    def add_labels(self, labels: Mapping[str, Iterable[str]]) -> int:
+        """Add labels and tags in the form of `label_data`. Returns how many are new."""
+        added = 0
+        for key, known in self.cfg["labels"].items():
+            reserved = {"", "_", *(self._task.unscored_labels if key == self._task.key else ())}
+            new = sorted(set(labels.get(key, ())) - set(known) - reserved)
+            known += new
+            added += len(new)
         if added and shim_of(self.model).is_built:
-            resize_outputs(self.model, self._output_counts())
+            resize_outputs(self.model, list(map(len, self._outputs())))
         return added
 
-    def _add_labels(self, attribute: str, labels: Iterable[str]) -> int:
-        known = self.cfg["labels"][attribute]
-        reserved = {"", "_", *((ROOT_LABEL, "root") if attribute == "DEP" else ())}
-        new = sorted(set(labels) - set(known) - reserved)
-        known += new
-        return len(new)
+    def _outputs(self) -> list[list[str]]:
+        """The names of the network's labels, then of each kind of tag. None is empty."""
+        labels = self.cfg["labels"]
+        tags = (labels[attribute] or [""] for attribute in self._tags)
+        return [labels[self._task.key] or [self._task.fallback_label], *tags]
 
-    def _output_counts(self) -> list[int]:
-        return [len(ids) for ids in self._label_ids()]
-
-    def _label_ids(self) -> list[np.ndarray]:
-        """For each attribute, its outputs' string IDs. An empty column keeps one output."""
-        add, labels = self.vocab.strings.add, self.cfg["labels"]
-        return [
-            np.array([add(label) for label in labels[attribute] or [empty]], np.uint64)
-            for attribute, empty in zip(self._attributes, [FALLBACK_LABEL, "", ""], strict=False)
-        ]
+    def _tag_ids(self) -> list[np.ndarray]:
+        add = self.vocab.strings.add
+        return [np.array(list(map(add, names)), np.uint64) for names in self._outputs()[1:]]
 
     def initialize(
         self,
@@ -106,23 +112,24 @@ class BiaffineParser(TrainablePipe):
     ) -> None:
         """`labels` has the form of `label_data`. Without it, labels come from the examples."""
         validate_get_examples(get_examples, "BiaffineParser.initialize")
-        if labels is None:
-            seen: list[set[int]] = [set() for _ in self._attributes]
-            for example in get_examples():
-                values = example.reference.to_array(self._attributes).reshape(-1, len(seen))
-                for keys, column in zip(seen, values.T, strict=True):
-                    keys.update(column.tolist())
-            names = [[self.vocab.strings[key] for key in keys] for keys in seen]
-            labels = dict(zip(self._attributes, names, strict=True))
-        for attribute in self._attributes:
-            self._add_labels(attribute, labels.get(attribute, ()))
-        docs = list(islice((eg.predicted for eg in get_examples() if len(eg.predicted)), 10))
-        self.model.initialize(X=docs or [Doc(self.vocab, words=["x"])], Y=self._output_counts())
+        self.add_labels(self._find_labels(get_examples()) if labels is None else labels)
+        sample = list(islice(filter(len, get_examples()), _SAMPLE_SIZE))
+        self._task.initialize([example.reference for example in sample], self.cfg)
+        docs = [example.predicted for example in sample[:10]] or [Doc(self.vocab, words=["x"])]
+        self.model.initialize(X=docs, Y=list(map(len, self._outputs())))
 
-    def predict(self, docs: Iterable[Doc]) -> list[np.ndarray]:
-        """For each Doc, [token, column]: the head's offset, the label's ID and each tag's ID."""
+    def _find_labels(self, examples: Iterable[Example]) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {key: set() for key in self.cfg["labels"]}
+        for doc in (example.reference for example in examples):
+            found[self._task.key].update(self._task.labels_of(doc))
+            for tag in self._tags:
+                found[tag].update(doc.vocab.strings[key] for key in doc.to_array(tag).tolist())
+        return found
+
+    def predict(self, docs: Iterable[Doc]) -> list[Prediction | None]:
+        """For each Doc, what `set_annotations` takes. An empty Doc gets None."""
         docs = list(docs)
-        parsed: list[np.ndarray] = []
+        parsed: list[Prediction] = []
         group: list[Doc] = []
         size = 0
         for doc in filter(len, docs):
@@ -132,41 +139,52 @@ class BiaffineParser(TrainablePipe):
                 parsed += self._predict(group)
                 group, size = [], 0
         results = iter(parsed + (self._predict(group) if group else []))
-        nothing = np.zeros((0, 1 + len(self._attributes)), np.uint64)
-        return [next(results) if len(doc) else nothing for doc in docs]
+        return [next(results) if len(doc) else None for doc in docs]
 
-    def _predict(self, docs: list[Doc]) -> list[np.ndarray]:
+    def _lay_out(self, docs: list[Doc]) -> Sentences:
         starts, is_word = sentence_layout(docs)
         tokens = np.flatnonzero(is_word)
         lengths = cut_long_sentences(
             docs, tokens, sentence_lengths(starts, is_word), self.max_length
         )
-        columns = np.zeros((len(starts), 1 + len(self._attributes)), np.uint64)
-        local_heads = np.zeros(0, np.int64)
-        if len(tokens):
-            predicted = self.model.predict(Sentences(docs, tokens, lengths))
-            local_heads = predicted[:, 0]
-            for column, ids in enumerate(self._label_ids(), start=1):
-                columns[tokens, column] = ids[predicted[:, column]]
-        heads, is_labelled = assemble_trees(starts, tokens, lengths, local_heads)
-        offsets = heads - np.arange(len(heads))
-        columns[:, 0] = offsets.astype(np.uint64)
-        add = self.vocab.strings.add
-        columns[~is_labelled, 1] = add(FALLBACK_LABEL)
-        columns[offsets == 0, 1] = add(ROOT_LABEL)
-        for column, attribute in enumerate(self._attributes[1:], start=2):
-            columns[~is_word, column] = add(_WHITESPACE_TAGS[attribute])
-        return split_by_doc(columns, docs)
+        return Sentences(self._task.structure(self.cfg), docs, starts, tokens, lengths)
 
-    def set_annotations(self, docs: Iterable[Doc], predictions: Iterable[np.ndarray]) -> None:
-        """Write heads and labels, and the tags of tokens that have none yet."""
-        tags = self._attributes[1:]
-        for doc, columns in zip(docs, predictions, strict=True):
-            if not len(doc):
+    def _predict(self, docs: list[Doc]) -> list[Prediction]:
+        sentences, labels = self._lay_out(docs), self._outputs()[0]
+        sentences.pairs = self._task.fixed_pairs(sentences, labels)
+        if len(sentences.tokens):
+            parse = self.model.predict(sentences)
+        else:
+            parse = Parse(no_pairs(), np.zeros((0, 2)), np.zeros((0, len(self._tags)), np.int64))
+        tags = np.zeros((len(sentences.starts), len(self._tags)), np.uint64)
+        for column, ids in enumerate(self._tag_ids()):
+            tags[:, column] = self.vocab.strings.add(_WHITESPACE_TAGS[self._tags[column]])
+            tags[sentences.tokens, column] = ids[parse.tags[:, column]]
+        annotations = self._task.annotations(sentences, parse, labels, self.cfg)
+        return list(zip(annotations, split_by_doc(tags, docs), strict=True))
+
+    def set_annotations(
+        self, docs: Iterable[Doc], predictions: Iterable[Prediction | None]
+    ) -> None:
+        """Write the parse, and the tags of tokens that have none yet."""
+        for doc, prediction in zip(docs, predictions, strict=True):
+            if prediction is None:
                 continue
-            if tags and (given := doc.to_array(tags).reshape(len(doc), -1)).any():
-                columns = np.hstack([columns[:, :2], np.where(given, given, columns[:, 2:])])
-            doc.from_array(["HEAD", *self._attributes], columns)
+            annotation, tags = prediction
+            if self._tags:
+                given = doc.to_array(self._tags).reshape(tags.shape)
+                doc.from_array(self._tags, np.where(given, given, tags))
+            self._task.write(doc, annotation)
+
+    def attention(self, doc: Doc) -> dict[str, list[float]]:
+        """An AOI arc scorer's attention on each token as a "head" and as a "dependent".
+
+        The components before this one must have seen the Doc.
+        """
+        values = np.zeros((len(doc), 2))
+        if len(doc) and len((sentences := self._lay_out([doc])).tokens):
+            values[sentences.tokens] = arc_attention(self.model, sentences)
+        return {"head": values[:, 0].tolist(), "dependent": values[:, 1].tolist()}
 
     def update(
         self,
@@ -194,32 +212,40 @@ class BiaffineParser(TrainablePipe):
         return losses
 
     def _gold_sentences(self, examples: list[Example]) -> Sentences:
-        docs = [example.predicted for example in examples]
-        doc_heads, doc_starts, doc_values = [], [], []
-        offset = 0
+        numbers = {label: number for number, label in enumerate(self._outputs()[0])}
+        doc_starts, doc_words, doc_tags, pairs = [], [], [], []
+        word_count = 0
         for example in filter(len, examples):
             matches = matching_tokens(example)
-            heads = aligned_heads(example, matches)
-            doc_starts.append(sentence_starts(example, heads))
-            doc_values.append(aligned_values(example, matches, self._attributes))
-            doc_heads.append(np.where(heads == UNKNOWN, UNKNOWN, heads + offset))
-            offset += len(heads)
-        starts, is_word = np.concatenate(doc_starts), attribute_array(docs, "IS_SPACE") == 0
-        tokens, lengths = np.flatnonzero(is_word), sentence_lengths(starts, is_word)
-        positions = np.zeros(len(starts), np.int64)
-        positions[tokens] = (
-            1 + np.arange(len(tokens)) - (np.cumsum(lengths) - lengths).repeat(lengths)
+            starts = self._task.sentence_starts(example, matches)
+            is_word = example.predicted.to_array("IS_SPACE") == 0
+            sentence, counts = np.cumsum(starts) - 1, np.cumsum(is_word)
+            position = (counts - (counts - is_word)[starts][sentence]) * is_word
+            words = (word_count + counts - 1).tolist()
+            gold = Gold(example, matches, sentence, position)
+            pairs += [
+                (words[token], other, numbers.get(label, UNKNOWN))
+                for token, other, label in self._task.gold_pairs(gold)
+                if is_word[token]
+            ]
+            doc_starts.append(starts)
+            doc_words.append(is_word)
+            doc_tags.append(aligned_values(example, matches, ["ORTH", *self._tags])[is_word, 1:])
+            word_count += counts[-1]
+        starts, is_word, values = map(np.concatenate, (doc_starts, doc_words, doc_tags))
+        tags = np.zeros(values.shape, np.int64)
+        for column, ids in enumerate(self._tag_ids()):
+            equal = values[:, column, None] == ids
+            tags[:, column] = np.where(equal.any(axis=1), equal.argmax(axis=1), UNKNOWN)
+        return Sentences(
+            self._task.structure(self.cfg),
+            [example.predicted for example in examples],
+            starts,
+            np.flatnonzero(is_word),
+            sentence_lengths(starts, is_word),
+            np.array(pairs, np.int64).reshape(-1, 3),
+            tags,
         )
-        heads, sentence = np.concatenate(doc_heads)[tokens], np.cumsum(starts)
-        is_usable = (heads != UNKNOWN) & is_word[heads] & (sentence[heads] == sentence[tokens])
-        columns = [np.where(is_usable, positions[heads] * (heads != tokens), UNKNOWN)]
-        for values, ids in zip(
-            np.concatenate(doc_values)[tokens].T, self._label_ids(), strict=True
-        ):
-            equal = values[:, None] == ids
-            columns.append(np.where(equal.any(axis=1), equal.argmax(axis=1), UNKNOWN))
-        columns[1][columns[0] <= 0] = UNKNOWN
-        return Sentences(docs, tokens, lengths, np.stack(columns, axis=1))
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "BiaffineParser":
         with self._loading():

@@ -16,12 +16,14 @@ from ..errors import InputError
 from ..layers.shim import FORMAT_VERSION, check_format_version
 from ..text.corrections import Corrections
 from ..text.segmenter import Segmenter
+from .language import extend_vocab
 
 
 class VietnameseTokenizer:
     """Finds words, and marks a sentence start at each paragraph, heading and list item."""
 
     def __init__(self, vocab: Vocab, words: Iterable[str] = ()) -> None:
+        extend_vocab(vocab)
         self.vocab = vocab
         self._segmenter = Segmenter()
         self.add_words(words)

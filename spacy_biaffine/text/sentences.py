@@ -79,7 +79,9 @@ def _ends_sentence(
     if last == ".":
         # "25 . 000" is a number that was spaced like punctuation.
         is_number = words[stop - 1].isdigit() and words[end].isdigit() and len(words[end]) == 3
-        return not (is_number and spaced[stop - 1]) and (spaced[end - 1] or not following[0].islower())
+        return not (is_number and spaced[stop - 1]) and (
+            spaced[end - 1] or not following[0].islower()
+        )
     if last in _STOPS:
         return not (words[end] == "-" and following[0].islower())
     # An ellipsis, a quote or a bracket also occurs inside sentences.

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from ..formats.files import replacing
+from ..formats.files import file_checksum, replacing
 
 DATA_VARIABLE = "SPACY_BIAFFINE_DATA"
 _TIMEOUT_SECONDS = 60
@@ -28,11 +28,6 @@ def read_articles(archive: Path) -> Iterator[tuple[str, bytes]]:
                     yield name, file.read()
     except (tarfile.TarError, EOFError, zlib.error, OSError):
         raise InputError(f"{archive}: not a readable tar archive. Fetch it again.") from None
-
-
-def file_checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def articles_checksum(archive: Path) -> str:
@@ -55,16 +50,28 @@ class Asset:
             return False
 
 
+_UD = "https://raw.githubusercontent.com/UniversalDependencies"
+
+
 def _vtb(split: str, sha256: str) -> Asset:
     name = f"vi_vtb-ud-{split}.conllu"
-    repository = "UniversalDependencies/UD_Vietnamese-VTB/4216d3aed0fa8a11d61284df0776a8a17d7fe6aa"
-    return Asset(f"vtb/{name}", f"https://raw.githubusercontent.com/{repository}/{name}", sha256)
+    commit = "4216d3aed0fa8a11d61284df0776a8a17d7fe6aa"
+    return Asset(f"vtb/{name}", f"{_UD}/UD_Vietnamese-VTB/{commit}/{name}", sha256)
+
+
+def _ewt(split: str, sha256: str) -> Asset:
+    name = f"en_ewt-ud-{split}.conllu"
+    commit = "15d613d8447b3478787d4c278730a1e48a945efb"
+    return Asset(f"graphs/{name}", f"{_UD}/UD_English-EWT/{commit}/{name}", sha256)
 
 
 ASSETS = [
     _vtb("train", "1df180722db99b724f7368aca50597133bee28606de3394cd8d12a57da89978d"),
     _vtb("dev", "0b779257b9225575b3b30e15d64cc4ef9945a77f8cceb9f92d794b483a2752dd"),
     _vtb("test", "abc1b0ea98661bbb494a8c0da123ba2fe1a3ef71322c380fe66468884d9b4285"),
+    _ewt("train", "3fb78e2b55482c8ee00caa653af436c88c9e5bc9a73ce26e4ae3ddc79d2b7e7b"),
+    _ewt("dev", "531a54ff90d6ab12201c5a50c3e78e6ddac4de69abc4bce5d275d3cd29efe2b6"),
+    _ewt("test", "e266e515a0a7547657ed3d90d9ba46487d6bd251f27ad4269d4e8a427c8555cd"),
     Asset(
         "raw/corpus.viwiki.tar.gz",
         "https://github.com/undertheseanlp/corpus.viwiki/archive/"

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from spacy.language import Language
+from spacy.tokens import Span
 from spacy.training import Example
 
 from ..formats.docs import Tree
@@ -22,8 +23,21 @@ def _augment(
     change: Callable[[Tree], Tree], level: float, nlp: Language, example: Example
 ) -> Iterator[Example]:
     if len(example.reference) and random.random() < level:
-        example = make_example(nlp.vocab, change(Tree.from_doc(example.reference)))
+        example = _rebuild(nlp, example, change(Tree.from_doc(example.reference)))
     yield example
+
+
+def _rebuild(nlp: Language, example: Example, tree: Tree) -> Example:
+    """Graphs and brackets follow a new spelling, but not a new length: that change is skipped."""
+    groups = example.reference.spans
+    if groups and len(tree.words) != len(example.reference):
+        return example
+    has_tags = any(map(example.predicted.has_annotation, ("POS", "TAG", "LEMMA")))
+    changed = make_example(nlp.vocab, tree, keep_tags=has_tags)
+    doc = changed.reference
+    for name, spans in groups.items():
+        doc.spans[name] = [Span(doc, span.start, span.end, span.label) for span in spans]
+    return changed
 
 
 def _respell(respell: Callable[[str], str], tree: Tree) -> Tree:
@@ -77,7 +91,7 @@ def joined_sentences(level: float, label: str = "conj", max_length: int = 80) ->
         tree = Tree.from_doc(example.reference)
         if previous and random.random() < level and _can_join(tree, previous[0], max_length):
             tree = _join(tree, previous[0], label)
-            example = make_example(nlp.vocab, tree)
+            example = _rebuild(nlp, example, tree)
         previous[:] = [tree]
         yield example
 

@@ -10,9 +10,7 @@ import srsly
 from spacy.language import Language
 
 from ..errors import InputError
-from ..formats.conllu import list_files
-from ..formats.files import replacing
-from .assets import file_checksum
+from ..formats.files import file_checksum, list_files, replacing
 
 
 def _fingerprint(nlp: Language) -> str:

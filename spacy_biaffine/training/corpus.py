@@ -1,7 +1,8 @@
-"""Train straight from CoNLL-U and CoNLL-X files, on their gold words and sentences."""
+"""Train straight from treebank files, on their gold words and sentences."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -13,52 +14,97 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from ..formats.conllu import check_tree, list_files, read_conllu
+from ..formats.conllu import Sentence
+from ..formats.constituents import LabelledSpan
+from ..formats.deps import read_edges
 from ..formats.docs import Tree
+from ..formats.edges import Edge
+from ..formats.extensions import set_constituents, set_graph
+from ..formats.files import list_files
+from ..formats.structures import sentence_spans
+from ..formats.treebanks import read_sentences
+from ..pipeline.inspection import TASKS_BY_FACTORY
+from ..pipeline.tasks.brackets import NO_PHRASE, collapse_chains
 
 Augmenter = Callable[[Language, Example], Iterator[Example]]
 Corpus = Callable[[Language], Iterable[Example]]
 
 
-def make_example(vocab: Vocab, tree: Tree) -> Example:
-    return Example(tree.to_doc(vocab), tree.to_doc(vocab, tags=True, heads=True))
+@dataclass
+class _Gold:
+    tree: Tree
+    edges: list[Edge] | None
+    spans: list[LabelledSpan] | None
 
 
-def read_trees(path: Path | str | None, encoding: str | None = None) -> list[Tree]:
+def make_example(vocab: Vocab, tree: Tree, *, keep_tags: bool = False) -> Example:
+    has_heads = any(head is not None for head in tree.heads)
+    reference = tree.to_doc(vocab, tags=True, heads=has_heads)
+    return Example(tree.to_doc(vocab, tags=keep_tags), reference)
+
+
+def _read_gold(
+    path: Path | str | None, encoding: str | None, factories: Iterable[str], function_tags: bool
+) -> list[_Gold]:
+    """What components of these `factories` learn from."""
     if path is None:
         raise InputError("No treebank is set. Give --paths.train and --paths.dev.")
     files = tuple(list_files(path))
     stamps = tuple(file.stat().st_mtime_ns if file.exists() else 0 for file in files)
-    trees = _read_files(files, stamps, encoding)
-    if not trees:
+    tasks = frozenset(TASKS_BY_FACTORY[name] for name in factories if name in TASKS_BY_FACTORY)
+    sentences = _read_files(files, stamps, encoding, tasks, function_tags)
+    if not sentences:
         raise InputError(f"{path}: no sentences found.")
-    return trees
+    if "graphs" in tasks and not any(gold.edges for gold in sentences):
+        raise InputError(f"{path}: no graphs found. They come in .sdp files, or in DEPS.")
+    if "brackets" in tasks and all(gold.spans is None for gold in sentences):
+        raise InputError(f"{path}: no Penn brackets found.")
+    return sentences
 
 
 # spaCy builds each reader several times in one run.
 @lru_cache(maxsize=4)
-def _read_files(files: tuple[Path, ...], stamps: object, encoding: str | None) -> list[Tree]:
-    sentences = (sentence for file in files for sentence in read_conllu(file, encoding))
-    return [Tree.from_sentence(check_tree(sentence)) for sentence in sentences]
+def _read_files(
+    files: tuple[Path, ...],
+    stamps: object,
+    encoding: str | None,
+    tasks: frozenset[str],
+    function_tags: bool,
+) -> list[_Gold]:
+    def convert(sentence: Sentence) -> _Gold:
+        tree = Tree.from_sentence(sentence, empty_nodes="graphs" in tasks)
+        edges = read_edges(sentence) if "graphs" in tasks else None
+        spans = None
+        if "brackets" in tasks and len(tree.words) == len(sentence.words):
+            spans = sentence_spans(sentence, function_tags=function_tags)
+        return _Gold(tree, edges or None, spans)
+
+    return [convert(sentence) for file in files for sentence in read_sentences(file, encoding)]
 
 
-def conllu_corpus(
+def treebank_corpus(
     path: Path | str | None,
     augmenter: Callable | None = None,
     shuffle: bool = False,
     limit: int = 0,
     encoding: str | None = None,
+    keep_tags: bool = False,
+    function_tags: bool = False,
 ) -> Corpus:
     """One Example for each sentence. `limit` keeps that many, evenly spread over the file."""
 
     def read(nlp: Language) -> Iterator[Example]:
-        trees = read_trees(path, encoding)
-        count = min(limit or len(trees), len(trees))
-        order = [index * len(trees) // count for index in range(count)]
+        sentences = _read_gold(path, encoding, nlp.pipe_factories.values(), function_tags)
+        count = min(limit or len(sentences), len(sentences))
+        chosen = [sentences[index * len(sentences) // count] for index in range(count)]
         if shuffle:
-            random.shuffle(order)
-        for index in order:
-            example = make_example(nlp.vocab, trees[index])
+            random.shuffle(chosen)
+        for gold in chosen:
+            example = make_example(nlp.vocab, gold.tree, keep_tags=keep_tags)
+            if gold.edges is not None:
+                set_graph(example.reference, gold.edges)
+            if gold.spans is not None:
+                set_constituents(example.reference, gold.spans)
             yield from augmenter(nlp, example) if augmenter else [example]
 
     return read
@@ -83,14 +129,19 @@ def mixed_corpus(gold: Callable, silver: Callable, gold_share: float) -> Corpus:
     return read
 
 
-def treebank_labels(path: Path | str | None, component: str, encoding: str | None = None) -> Any:
+def treebank_labels(
+    path: Path | str | None,
+    component: str,
+    encoding: str | None = None,
+    function_tags: bool = False,
+) -> Any:
     """All the labels in a treebank, in the form that `component` initialises from.
 
     Of a streamed corpus, spaCy itself looks at the first hundred sentences only.
     """
-    trees = read_trees(path, encoding)
+    sentences = _read_gold(path, encoding, [component], function_tags)
     labels, upos, xpos = (
-        sorted({value for tree in trees for value in getattr(tree, column)} - {""})
+        sorted({value for gold in sentences for value in getattr(gold.tree, column)} - {""})
         for column in ("labels", "upos", "xpos")
     )
     # spaCy's taggers need one label even if the treebank lacks their column.
@@ -100,9 +151,18 @@ def treebank_labels(path: Path | str | None, component: str, encoding: str | Non
         tags = {f"POS={tag}": tag for tag in upos or ["X"]}
         ids = {name: UNIVERSAL_TAGS[tag] for name, tag in tags.items()}
         return {"morph": dict.fromkeys(tags, ""), "pos": ids}
+    both_tags = {"POS": upos, "TAG": xpos}
     if component == "biaffine_parser":
-        return {"DEP": labels, "POS": upos, "TAG": xpos}
-    raise InputError(f"Labels are for tagger, morphologizer or biaffine_parser, not {component!r}.")
+        return {"DEP": labels, **both_tags}
+    if component == "biaffine_graph_parser":
+        edges = (edge for gold in sentences for edge in gold.edges or ())
+        return {"EDGE": sorted({e.label for e in edges if e.head is not None}), **both_tags}
+    if component == "biaffine_constituency_parser":
+        chains = (collapse_chains(gold.spans or ()).values() for gold in sentences)
+        return {"SPAN": sorted({NO_PHRASE}.union(*chains)), **both_tags}
+    raise InputError(
+        f"Labels are for tagger, morphologizer or a biaffine parser, not {component!r}."
+    )
 
 
 def batch_by_length(

@@ -11,11 +11,10 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..formats.conllu import FORM, Sentence
-from ..formats.files import open_output
+from ..formats.files import file_checksum, open_output
 from ..formats.inputs import Passage
 from ..pipeline.annotating import annotate
 from ..text.normalize import normalize_word, strip_diacritics
-from .assets import file_checksum
 from .raw_text import format_segmented, read_segmented
 
 SENTENCES_PER_SHARD = 2000

@@ -18,7 +18,8 @@ from .trimming import trim_vocabulary
 
 # These need no strings but their labels. Another component might.
 _FACTORIES_WITHOUT_STRINGS = {
-    *("biaffine_parser", "vi_sentencizer", "vi_lemmatizer"),
+    *("biaffine_parser", "biaffine_graph_parser", "biaffine_constituency_parser"),
+    *("vi_sentencizer", "vi_lemmatizer"),
     *("transformer", "tok2vec", "tagger", "morphologizer"),
 }
 

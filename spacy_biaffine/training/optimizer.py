@@ -21,6 +21,7 @@ class TwoRateAdam(Optimizer):
         steps: int,
         first_step: int,
         warmup_steps: int,
+        decay: tuple[float, int],
         betas: tuple[float, float],
         weight_decay: float,
         grad_clip: float,
@@ -32,6 +33,7 @@ class TwoRateAdam(Optimizer):
         self.betas = betas
         self.average_decay = average_decay
         self.warmup_steps = warmup_steps
+        self.decay_rate, self.decay_steps = decay
         self.first_step = self.step = first_step
         self.last_step = first_step + steps if steps else None
         self._optimizers: dict[tuple[int, str], torch.optim.AdamW] = {}
@@ -45,7 +47,7 @@ class TwoRateAdam(Optimizer):
             factor = min(factor, left / max(1, self.last_step + 1 - self.warmup_steps))
         if self.first_step:
             factor *= min(1.0, (self.step - self.first_step + 1) / _STEPS_TO_REWARM)
-        return factor
+        return factor * self.decay_rate ** (self.step / self.decay_steps)
 
     def step_schedules(self) -> None:
         self.step += 1
@@ -91,14 +93,20 @@ def adam(
     weight_decay: float = 0.01,
     grad_clip: float = 5.0,
     average_decay: float = 0.0,
+    decay_rate: float = 1.0,
+    decay_steps: int = 5000,
 ) -> Optimizer:
-    """With `steps` the rates fall to zero over that many. `average_decay` averages the weights."""
+    """With `steps` the rates fall to zero over that many. `average_decay` averages the weights.
+
+    The rates are also multiplied by `decay_rate`, smoothly, every `decay_steps`.
+    """
     return TwoRateAdam(
         learn_rate,
         transformer_learn_rate,
         steps=steps,
         first_step=first_step,
         warmup_steps=warmup_steps,
+        decay=(decay_rate, decay_steps),
         betas=(beta1, beta2),
         weight_decay=weight_decay,
         grad_clip=grad_clip,

@@ -6,8 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from ..formats.conllu import list_files
-from ..formats.files import read_text, split_lines
+from ..formats.files import list_files, read_text, split_lines
 from ..formats.running_text import split_passages
 from ..text.normalize import normalize_word
 from ..text.segmenter import Segmenter

@@ -1,0 +1,1 @@
+"""Parse a corpus: in one process, in several, or on a Dask cluster."""
