@@ -23,7 +23,7 @@ vars:
   # What the wheel says about itself. Change both for your own treebank.
   license: "CC BY-SA 4.0"
   card: "assets/cards/transformer.md"
-  release_steps: 800
+  release_steps: 1200
   teacher: "training/vtb/release"
   silver_words: 1010000
   student_steps: 8000
