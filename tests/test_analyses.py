@@ -59,7 +59,7 @@ def test_scores_by_group(analyze, system):
 
 def test_significance_approaches_the_exact_test(analyze, system):
     generator = np.random.default_rng(0)
-    first, second = (np.column_stack([generator.integers(5, top, 9), [20] * 9]) for top in (15, 20))
+    first, second = (np.column_stack([generator.integers(5, top, 9), [20] * 9]) for top in (15, 17))
     swaps = np.array(list(itertools.product([False, True], repeat=9)))[:, :, None]
     gaps = abs(
         f1(np.where(swaps, first, second).sum(1)) - f1(np.where(swaps, second, first).sum(1))

@@ -73,7 +73,7 @@ def test_scores_count_tops_as_edges(cli, tmp_path):
     assert "same words" in cli("evaluate", SDP, "--system", tmp_path / "system.sdp", fails=True)
 
 
-@pytest.mark.parametrize("scorer, steps", itertools.product(["BiAF", "AOI"], [0, 2]))
+@pytest.mark.parametrize("scorer, steps", [*itertools.product(["BiAF", "AOI"], [0, 2])])
 def test_the_parser_learns_reentrancies_singletons_and_tops(scorer, steps):
     nlp, data = trained(SDP, scorer, second_order_steps=steps, second_order_width=8)
     assert set(nlp("Lan , quietly wants to sing")._.graph) == FIRST_GRAPH

@@ -108,7 +108,7 @@ def segment(arguments: Namespace) -> None:
 
 def label(arguments: Namespace) -> None:
     """Have a teacher pipeline label segmented text. Run it again to continue."""
-    from ..training.distillation import label_shards, select_sentences
+    from ..training.distillation import SENTENCES_PER_SHARD, label_shards, select_sentences
 
     nlp = load_model(arguments)
     held_out = [sentence for path in arguments.exclude for sentence in read_treebank(path)]
@@ -119,5 +119,7 @@ def label(arguments: Namespace) -> None:
     print(
         f"Labelling {len(sentences):,} sentences, {sum(map(len, sentences)):,} words.", flush=True
     )
-    for shard in label_shards(nlp, sentences, arguments.output):
-        print(f"Wrote {shard}", flush=True)
+    with progress_bar(total=len(sentences), unit=" sentences") as bar:
+        for shard in label_shards(nlp, sentences, arguments.output):
+            bar.write(f"Wrote {shard}")
+            bar.update(min(bar.total, (int(shard.stem) + 1) * SENTENCES_PER_SHARD) - bar.n)
