@@ -41,7 +41,7 @@ def train(nlp, data, steps, learn_rate=0.01):
     return nlp
 
 
-def block(name, **settings):
+def block(name, /, **settings):
     return {"@architectures": f"spacy_biaffine.{name}.v1", **settings}
 
 

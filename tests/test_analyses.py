@@ -58,8 +58,8 @@ def test_scores_by_group(analyze, system):
 
 
 def test_significance_approaches_the_exact_test(analyze, system):
-    generator = np.random.default_rng(0)
-    first, second = (np.column_stack([generator.integers(5, top, 9), [20] * 9]) for top in (15, 17))
+    correct = [12, 8, 14, 6, 10, 16, 4, 12, 10], [14, 8, 10, 12, 16, 14, 10, 12, 14]
+    first, second = (np.column_stack([counts, [20] * 9]) for counts in correct)
     swaps = np.array(list(itertools.product([False, True], repeat=9)))[:, :, None]
     gaps = abs(
         f1(np.where(swaps, first, second).sum(1)) - f1(np.where(swaps, second, first).sum(1))

@@ -149,9 +149,9 @@ def test_predict_leaves_the_doc_alone(trained):
 def test_unknown_heads_and_unseen_labels_are_masked(trained):
     example = examples(trained, INPUTS / "conllu/partial-heads.conllu")[0]
     example.reference[0].dep_ = "never-seen"
-    gold = gold_columns(trained, example).gold
-    assert gold[:, 0].tolist() == [2, 0, -1, 2]
-    assert (gold[:, 1] >= 0).tolist() == [False, False, False, True]
+    words, heads, labels = gold_columns(trained, example).pairs.T
+    assert (words.tolist(), heads.tolist()) == ([0, 1, 3], [2, 0, 2])
+    assert (labels >= 0).tolist() == [False, False, True]
 
 
 def test_unannotated_words_give_no_loss():
@@ -169,7 +169,7 @@ def test_sentences_come_from_the_gold_trees_and_misaligned_words_are_masked(trai
     predicted = Doc(trained.vocab, words=list("abcdefgh"))
     sentences = gold_columns(trained, Example.from_dict(predicted, gold))
     assert sentences.lengths.tolist() == [3, 5]
-    assert sentences.gold[:, 0].tolist() == [2, 0, -1, 4, -1, -1, 0, -1]
+    assert sentences.pairs[:, :2].tolist() == [[0, 2], [1, 0], [3, 4], [6, 0]]
 
 
 def test_saving_pickling_and_sourcing_keep_the_parse(trained, tmp_path):

@@ -46,7 +46,7 @@ def _constrain(network: Network, encoded: Encoded, arcs: Tensor, fixed: Tensor) 
     positions = torch.arange(arcs.shape[1], device=arcs.device)
     # A label without a head speaks for the heads that it suits.
     for sentence, word, _, label in fixed[(fixed[:, 2] < 0) & (fixed[:, 3] != UNKNOWN)].tolist():
-        alone = Encoded(*(None if x is None else x[sentence : sentence + 1] for x in encoded))
+        alone = Encoded._make(None if x is None else x[sentence : sentence + 1] for x in encoded)
         pairs = torch.stack([positions * 0, positions * 0 + word, positions], dim=1)
         arcs[sentence, word] += network.score_labels(alone, pairs).log_softmax(dim=1)[:, label]
     heads = fixed[:, 2, None]

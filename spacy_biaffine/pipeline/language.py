@@ -45,7 +45,8 @@ def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
     start, end = (doclike.start, doclike.end) if isinstance(doclike, Span) else (0, len(doc))
     label = doc.vocab.strings.add("NP")
     nouns = [token for token in doclike if token.pos_ in _NOUN_TAGS]
-    chunks, taken = [], set()
+    chunks = []
+    taken: set[int] = set()
     # Heads go first, so that a noun inside another's chunk starts none.
     for noun in sorted(nouns, key=lambda token: sum(1 for _ in token.ancestors)):
         if noun.i in taken:
@@ -70,5 +71,5 @@ def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
 
 def extend_vocab(vocab: Vocab) -> None:
     if vocab.lang == "vi":
-        vocab.lex_attr_getters[IS_STOP] = is_stop  # type: ignore[index]
+        vocab.lex_attr_getters[IS_STOP] = is_stop  # type: ignore[attr-defined]
         vocab.get_noun_chunks = vocab.get_noun_chunks or noun_chunks  # type: ignore[assignment]

@@ -51,6 +51,9 @@ def forget_training_run(config: Any) -> None:
         if resumed.get("@callbacks") == "spacy_biaffine.save_checkpoint.v1":
             training["max_steps"], training["before_update"] = resumed["steps"], None
             training["optimizer"]["first_step"] = 0
+    if training["optimizer"].get("@optimizers") == "spacy_biaffine.Adam.v1":
+        # `nlp.resume_training` resolves no variables, and its rate must not run down to zero.
+        training["optimizer"]["steps"] = 0
     blocks = [config["components"]]
     for block in blocks:
         blocks += [value for value in block.values() if isinstance(value, dict)]
