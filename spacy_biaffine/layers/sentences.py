@@ -63,7 +63,8 @@ class Batch:
 
 def _tag_rows(docs: list[Doc]) -> np.ndarray:
     universal, own = attribute_array(docs, ["POS", "TAG"]).T
-    return (np.where(universal != 0, universal, own) % TAG_ROWS + 1).astype(np.int64)
+    tags: np.ndarray = universal + own * (universal == 0)
+    return (tags % TAG_ROWS + 1).astype(np.int64)
 
 
 def encode_batches(
