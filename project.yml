@@ -16,6 +16,9 @@ vars:
   scorer: "BiAF"
   gpu: -1
   steps: 1000
+  # Self-training: the first model labels this many words, and a second trains on them and on gold.
+  self_words: 330000
+  self_steps: 1500
   learn_rate: 0.0015
   transformer_learn_rate: 0.00015
   # More overrides for `spacy train`, such as "--system.seed 1".
@@ -51,7 +54,7 @@ vars:
 directories: ["corpus", "training", "metrics", "packages"]
 
 workflows:
-  all: [fetch, convert, segment, tokenizer, vectors, train, export, evaluate, package]
+  all: [fetch, convert, segment, tokenizer, vectors, train, self-label, self-train, export, evaluate, package]
   smoke: [run-on-sample]
   release: [fetch, convert, segment, tokenizer, vectors, release-split, release-train, release-export, release-evaluate]
   distil: [fetch, convert, segment, tokenizer, vectors, release-split, label, student-train, student-export]
@@ -115,11 +118,36 @@ commands:
     deps: ["configs/transformer.cfg", "corpus/${vars.name}/train.conllu", "corpus/${vars.name}/dev.conllu", "corpus/${vars.name}/vectors", "corpus/${vars.name}/corrections.json"]
     outputs: ["training/${vars.name}/run/model-last"]
 
+  - name: self-label
+    help: "Have that pipeline label raw text. Run it again to continue"
+    script:
+      - >-
+        python -m spacy_biaffine label corpus/${vars.name}/text.txt -o corpus/${vars.name}/own-silver
+        --model training/${vars.name}/run/model-last --precision int8 --gpu-id ${vars.gpu} --words ${vars.self_words}
+        --like corpus/${vars.name}/train.conllu --exclude corpus/${vars.name}/test.conllu corpus/${vars.name}/dev.conllu
+
+  - name: self-train
+    help: "Train it anew on gold and model-labelled trees"
+    script:
+      - >-
+        python -m spacy train configs/transformer.cfg -o training/${vars.name}/self-run --gpu-id ${vars.gpu}
+        --paths.train corpus/${vars.name}/train.conllu --paths.dev corpus/${vars.name}/dev.conllu
+        --paths.silver corpus/${vars.name}/own-silver --corpora.train.gold_share 0.55
+        --paths.vectors corpus/${vars.name}/vectors --paths.corrections corpus/${vars.name}/corrections.json
+        --paths.checkpoint training/${vars.name}/self-run/checkpoint
+        --components.transformer.model.name '${vars.encoder}'
+        --components.biaffine_parser.model.arc_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --components.biaffine_parser.model.label_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --training.max_steps ${vars.self_steps} --training.optimizer.learn_rate ${vars.learn_rate}
+        --training.optimizer.transformer_learn_rate ${vars.transformer_learn_rate} ${vars.overrides}
+    deps: ["configs/transformer.cfg", "corpus/${vars.name}/train.conllu", "corpus/${vars.name}/dev.conllu", "corpus/${vars.name}/own-silver", "corpus/${vars.name}/vectors"]
+    outputs: ["training/${vars.name}/self-run/model-last"]
+
   - name: export
     help: "Trim the encoder's vocabulary, calibrate the probabilities and add the model card"
     script:
-      - "python -m spacy_biaffine export training/${vars.name}/run/model-last training/${vars.name}/pipeline --trim corpus/${vars.name}/text.txt --calibrate corpus/${vars.name}/dev.conllu --card '${vars.card}' --license '${vars.license}'"
-    deps: ["training/${vars.name}/run/model-last", "${vars.card}"]
+      - "python -m spacy_biaffine export training/${vars.name}/self-run/model-last training/${vars.name}/pipeline --trim corpus/${vars.name}/text.txt --calibrate corpus/${vars.name}/dev.conllu --card '${vars.card}' --license '${vars.license}'"
+    deps: ["training/${vars.name}/self-run/model-last", "${vars.card}"]
     outputs: ["training/${vars.name}/pipeline"]
 
   - name: evaluate
@@ -139,7 +167,7 @@ commands:
       - >-
         python -m spacy project run all . --force --vars.name smoke --vars.text assets/sample/text.txt
         --vars.train assets/sample/train.conllu --vars.dev assets/sample/dev.conllu --vars.test assets/sample/dev.conllu
-        --vars.encoder training/smoke/encoder --vars.steps 60 --vars.transformer_learn_rate 0.002
+        --vars.encoder training/smoke/encoder --vars.steps 60 --vars.self_steps 60 --vars.transformer_learn_rate 0.002
         --vars.scorer ${vars.scorer} --vars.gpu ${vars.gpu} --vars.card assets/sample/README.md --vars.license MIT
 
   - name: release-split
@@ -159,7 +187,7 @@ commands:
         --components.transformer.model.name '${vars.encoder}'
         --components.biaffine_parser.model.arc_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
         --components.biaffine_parser.model.label_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
-        --training.max_steps ${vars.release_steps} --training.optimizer.learn_rate ${vars.learn_rate}
+        --training.max_steps ${vars.release_steps} --training.eval_frequency 200 --training.optimizer.learn_rate ${vars.learn_rate}
         --training.optimizer.transformer_learn_rate ${vars.transformer_learn_rate} ${vars.overrides}
     deps: ["configs/transformer.cfg", "corpus/${vars.name}/release-train.conllu", "corpus/${vars.name}/vectors", "corpus/${vars.name}/corrections.json"]
     outputs: ["training/${vars.name}/release-run/model-best"]

@@ -1,6 +1,8 @@
 """Dependency trees: one head for each word, and one root."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -18,7 +20,13 @@ def _allowed_heads(mask: Tensor) -> Tensor:
     return mask[:, None] & ~torch.eye(mask.shape[1], dtype=torch.bool, device=mask.device)
 
 
+@dataclass
 class Trees(Structure):
+    # How many of each word's best heads are weighed together with their labels.
+    joint_heads: int = 0
+    # For each label, its relation without the subtype.
+    relations: Sequence[str] = ()
+
     def loss(self, network: Network, encoded: Encoded, gold: Tensor) -> Tensor:
         arcs = network.score_arcs(encoded).masked_fill(~_allowed_heads(encoded.mask), -math.inf)
         heads = cross_entropy(arcs[gold[:, 0], gold[:, 1]], gold[:, 2])
@@ -30,15 +38,38 @@ class Trees(Structure):
         allowed = _allowed_heads(encoded.mask)
         if len(fixed):
             arcs = _constrain(network, encoded, arcs, fixed)
+        head_scores = arcs.masked_fill(~allowed, -math.inf)
+        if self.joint_heads:
+            arcs = arcs + self._label_terms(network, encoded, head_scores)
         lengths = encoded.mask.sum(dim=1).cpu().numpy()
         heads = torch.from_numpy(decode_trees(arcs.cpu().numpy(), lengths)).to(arcs.device)
         sentence, word = encoded.mask[:, 1:].nonzero().T
         word = word + 1
         pairs = torch.stack([sentence, word, heads[sentence, word]], dim=1)
-        head_chances = arcs.masked_fill(~allowed, -math.inf).softmax(dim=2)
-        label_chance, labels = network.score_labels(encoded, pairs).softmax(dim=1).max(dim=1)
-        chances = torch.stack([head_chances[tuple(pairs.T)], label_chance], dim=1)
+        label_chances = network.score_labels(encoded, pairs).softmax(dim=1)
+        if self.joint_heads:
+            pooled = self._pool(label_chances)
+            label_chances = label_chances * (pooled >= pooled.amax(dim=1, keepdim=True))
+        label_chance, labels = label_chances.max(dim=1)
+        chances = torch.stack([head_scores.softmax(dim=2)[tuple(pairs.T)], label_chance], dim=1)
         return Choice(torch.cat([pairs, labels[:, None]], dim=1), chances)
+
+    def _pool(self, chances: Tensor) -> Tensor:
+        """[pair, label]: the chance of each label's relation, whatever the subtype."""
+        numbers = np.unique(self.relations, return_inverse=True)[1]
+        groups = torch.as_tensor(numbers, device=chances.device)
+        return torch.zeros_like(chances).index_add(1, groups, chances)[:, groups]
+
+    def _label_terms(self, network: Network, encoded: Encoded, head_scores: Tensor) -> Tensor:
+        """[batch, dependent, head]: the log chance of a candidate arc's likeliest relation."""
+        heads = head_scores.topk(min(self.joint_heads, head_scores.shape[2]), dim=2).indices
+        words = torch.ones_like(heads).nonzero()[:, :2]
+        pairs = torch.cat([words, heads.reshape(-1, 1)], dim=1)
+        pooled = self._pool(network.score_labels(encoded, pairs).softmax(dim=1))
+        # The root's label is certain.
+        terms = pooled.amax(dim=1).log().view_as(heads) * (heads != 0)
+        # Any other head counts as the worst of these, and so stays behind them.
+        return terms.amin(dim=2, keepdim=True).expand_as(head_scores).scatter(2, heads, terms)
 
 
 def _constrain(network: Network, encoded: Encoded, arcs: Tensor, fixed: Tensor) -> Tensor:

@@ -42,7 +42,7 @@ def _parser_defaults(scorer: str) -> dict[str, Any]:
 @Language.factory(
     "biaffine_parser",
     assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
-    default_config=_parser_defaults("parser_scorer"),
+    default_config={**_parser_defaults("parser_scorer"), "joint_heads": 0},
     default_score_weights={"conll_uas": 0.0, "conll_las": 1.0, "dep_uas": None, "dep_las": None},
 )
 def make_parser(
@@ -52,12 +52,14 @@ def make_parser(
     tags: list[str],
     max_length: int,
     scorer: Callable | None,
+    joint_heads: int,
 ) -> Any:
     from .parser import BiaffineParser
     from .tasks.trees import TreeTask
 
+    task = TreeTask(joint_heads)
     return BiaffineParser(
-        nlp.vocab, model, name, task=TreeTask(), tags=tags, max_length=max_length, scorer=scorer
+        nlp.vocab, model, name, task=task, tags=tags, max_length=max_length, scorer=scorer
     )
 
 

@@ -112,8 +112,10 @@ def treebank_corpus(
 
 def mixed_corpus(gold: Callable, silver: Callable, gold_share: float) -> Corpus:
     """One pass over `silver`, with `gold` repeated to make up `gold_share` of the sentences."""
-    if not 0 <= gold_share < 1:
-        raise InputError(f"gold_share must be at least 0 and below 1, not {gold_share}.")
+    if not 0 <= gold_share <= 1:
+        raise InputError(f"gold_share must be from 0 to 1, not {gold_share}.")
+    if gold_share == 1:
+        return gold
 
     def repeat_gold(nlp: Language) -> Iterator[Example]:
         while True:

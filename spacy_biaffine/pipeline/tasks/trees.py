@@ -37,8 +37,16 @@ class TreeTask(Task):
     unscored_labels = (ROOT_LABEL, "root")
     fallback_label = FALLBACK_LABEL
 
+    def __init__(self, joint_heads: int) -> None:
+        if joint_heads < 0:
+            raise InputError(f"joint_heads must be at least 0, not {joint_heads}.")
+        self.joint_heads = joint_heads
+
     def structure(self, settings: dict[str, Any]) -> Trees:
-        return Trees()
+        if not self.joint_heads:
+            return Trees()
+        labels = settings["labels"][self.key] or [FALLBACK_LABEL]
+        return Trees(self.joint_heads, [label.partition(":")[0] for label in labels])
 
     def labels_of(self, doc: Doc) -> Iterable[str]:
         return (doc.vocab.strings[key] for key in set(doc.to_array(DEP).tolist()))
