@@ -7,8 +7,10 @@ from spacy_biaffine.layers.parser_model import aoi, biaf, bilstm, self_attention
 from spacy_biaffine.nn.dropout import VariationalDropout
 from spacy_biaffine.nn.encoders import presence_mask
 from spacy_biaffine.nn.int8 import Int8Linear, quantize
+from spacy_biaffine.nn.network import Network
 from spacy_biaffine.nn.scorers import Encoded
 from spacy_biaffine.nn.second_order import SecondOrder
+from spacy_biaffine.nn.trees import Trees
 
 LENGTHS = torch.tensor([7, 3, 5])
 MASK = presence_mask(LENGTHS, 7)
@@ -144,3 +146,32 @@ def test_int8_linear_is_close_to_torch_beside_a_huge_row(states):
     linear, rows = torch.nn.Linear(128, 128), torch.randn(5, 128)
     rows[0] *= 1000
     torch.testing.assert_close(Int8Linear(linear)(rows)[1:], linear(rows)[1:], atol=0.04, rtol=0)
+
+
+def test_joint_decoding_finds_the_likeliest_tree_of_relations(states):
+    parts = {"encoder": bilstm(8), "arc_scorer": biaf(8), "label_scorer": biaf(8)}
+    sizes = {"input_width": 12, "label_count": 3, "tag_counts": []}
+    network = randomised(Network(**parts, **sizes, second_order=None, dropout=0.0))
+    trees = [
+        heads
+        for heads in itertools.product(range(5), repeat=4)
+        if heads.count(0) == 1 and all(reaches_root(heads, word) for word in range(1, 5))
+    ]
+    no_pairs, changed = torch.zeros(0, 4, dtype=torch.long), 0
+    for _ in range(30):
+        encoded = Encoded(torch.randn(1, 5, 16) / 2, torch.ones(1, 5, dtype=torch.bool))
+        arcs = network.score_arcs(encoded)[0]
+        first, second, third = network.label_scorer(encoded)[0].softmax(dim=0)
+        arcs[:, 1:] += torch.maximum(first + second, third).log()[:, 1:]
+        best = max(trees, key=lambda heads: sum(arcs[w, h] for w, h in enumerate(heads, 1)))
+        pairs = Trees(5, ["obl", "obl", "obj"]).decode(network, encoded, no_pairs).pairs
+        assert tuple(pairs[:, 2].tolist()) == best
+        assert all((label == 2) == (third[w, h] > 0.5) for _, w, h, label in pairs.tolist())
+        changed += not pairs[:, 2].equal(Trees().decode(network, encoded, no_pairs).pairs[:, 2])
+    assert changed
+
+
+def reaches_root(heads, word):
+    for _ in heads:
+        word = word and heads[word - 1]
+    return word == 0

@@ -16,7 +16,7 @@ from spacy_biaffine import InputError
 from spacy_biaffine.formats.treebanks import read_treebank
 from spacy_biaffine.training import augmenters, distillation
 from spacy_biaffine.training.assets import ASSETS, Asset, fetch
-from spacy_biaffine.training.corpus import batch_by_length, treebank_corpus
+from spacy_biaffine.training.corpus import batch_by_length, mixed_corpus, treebank_corpus
 from spacy_biaffine.training.optimizer import adam
 
 FEATURES = "components.biaffine_parser.model.features.feature"
@@ -233,3 +233,11 @@ def test_downloads_are_verified(server, tmp_path):
 def test_the_real_data_matches_its_checksums(data, cli, tmp_path):
     paths = [tmp_path / asset.path for asset in ASSETS]
     assert cli("fetch", *paths, "--folder", tmp_path).count("Verified") == len(paths)
+
+
+def test_the_mixed_corpus_has_its_share_of_gold():
+    random.seed(0)
+    gold, silver = (lambda nlp: ["gold"] * 3), (lambda nlp: ["silver"] * 1000)
+    mixed = list(mixed_corpus(gold, silver, 0.6)(None))
+    assert mixed.count("silver") == 1000 and 0.55 < mixed.count("gold") / len(mixed) < 0.65
+    assert list(mixed_corpus(gold, silver, 1.0)(None)) == ["gold"] * 3
