@@ -241,7 +241,7 @@ commands:
   - name: elmo
     help: "Pre-train a small ELMo"
     script:
-      - "python -m spacy_biaffine train-elmo corpus/${vars.name}/text.txt corpus/${vars.name}/elmo"
+      - "python -m spacy_biaffine train-elmo corpus/${vars.name}/text.txt corpus/${vars.name}/elmo --words 1000000"
     deps: ["corpus/${vars.name}/text.txt"]
     outputs: ["corpus/${vars.name}/elmo"]
 

@@ -64,8 +64,6 @@ MODELS: dict[str, Settings] = {
     "AOI, 1 head": scorer("AOI", attention_heads=1),
     "AOI, 4 heads": scorer("AOI", attention_heads=4),
     "AOI, factor n, no bias": scorer("AOI", balanced=False, bias=False),
-    "BiAF, half rate": scorer("BiAF") | {"training.optimizer.learn_rate": 0.003},
-    "AOI, half rate": scorer("AOI") | {"training.optimizer.learn_rate": 0.003},
 }
 
 

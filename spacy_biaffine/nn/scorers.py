@@ -120,7 +120,8 @@ class GatheringAttention(nn.Module):
         self.word_weight = weights(part, hidden)
         self.mean_weight = weights(part, hidden)
         self.bias = nn.Parameter(torch.zeros(outputs, heads, hidden))
-        self.energy_weight = weights(hidden)
+        # Attention starts uniform, so that AOI starts as a plain dot product.
+        self.energy_weight = nn.Parameter(torch.zeros(outputs, heads, hidden))
 
     def forward(self, vectors: Tensor, mask: Tensor) -> Tensor:
         """[batch, position, output, width] -> [batch, position, output]"""
@@ -131,16 +132,16 @@ class GatheringAttention(nn.Module):
         hidden = (
             hidden + (torch.einsum("bohp,ohpk->bohk", mean, self.mean_weight) + self.bias)[:, None]
         )
-        energy = (torch.tanh(hidden) * self.energy_weight).sum(dim=4)
+        energy = (torch.tanh(hidden) * self.energy_weight).mean(dim=4)
         return energy.masked_fill(~mask[:, :, None, None], -math.inf).softmax(dim=1).amax(dim=3)
 
 
 class AOI(nn.Module):
     """Accumulative operation-based induction: `score(d, h) = (d · h) gate(d) gate(h) factor`.
 
-    The paper's factor is the sentence length n. With `balanced` it is n² / sqrt(width), which
-    keeps the scores of long sentences as sharp as those of short ones. With no attention heads
-    there are no gates and no n. `bias` adds a learned term outside the gates.
+    The paper's factor is the sentence length n. With `balanced` it is n², which keeps the scores
+    of long sentences as sharp as those of short ones. With no attention heads there are no gates
+    and no n. `bias` adds a learned term outside the gates.
     """
 
     def __init__(
@@ -194,8 +195,6 @@ class AOI(nn.Module):
             length = encoded.mask.sum(dim=1)[:, None, None]
             factor = length**2 if self.balanced else length
             scores = _gate(scores, dependent_gate * factor, head_gate, pairs)
-        if self.balanced:
-            scores = scores / math.sqrt(self.shape[1])
         if self.bias is None:
             return scores
         return scores + (self.bias[:, None, None] if pairs is None else self.bias)
