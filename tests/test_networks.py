@@ -93,7 +93,7 @@ def test_aoi_is_section_3_2(states):
             inputs = torch.cat([part, part.mean(0).expand_as(part)], dim=1)
             weight = torch.cat([attention.word_weight[0, head], attention.mean_weight[0, head]])
             hidden = torch.tanh(inputs @ weight + attention.bias[0, head])
-            per_head.append((hidden @ attention.energy_weight[0, head]).softmax(0))
+            per_head.append((hidden @ attention.energy_weight[0, head] / 4).softmax(0))
         return torch.maximum(*per_head)
 
     dependents, heads = (role[2, :5] for role in scorer.roles(states))
