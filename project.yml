@@ -29,7 +29,7 @@ vars:
   release_steps: 1200
   teacher: "training/vtb/release"
   silver_words: 1010000
-  student_steps: 8000
+  student_steps: 7000
   # Folders with your copy of the VLSP 2020 data, and the paper's pretrained features.
   vlsp_first: "assets/vlsp/first"
   vlsp_second: "assets/vlsp/second"
@@ -175,6 +175,9 @@ commands:
     script:
       - "python -m spacy_biaffine convert corpus/${vars.name}/dev.conllu --without-xpos --split 85:15 -o corpus/${vars.name}/dev-added.conllu corpus/${vars.name}/release-dev.conllu"
       - "python -m spacy_biaffine convert corpus/${vars.name}/train.conllu corpus/${vars.name}/dev-added.conllu -o corpus/${vars.name}/release-train.conllu"
+      # Dev is annotated a little differently, so the student is calibrated on a part of train.
+      - "python -m spacy_biaffine convert corpus/${vars.name}/train.conllu --split 85:15 -o corpus/${vars.name}/train-kept.conllu corpus/${vars.name}/calibration.conllu"
+      - "python -m spacy_biaffine convert corpus/${vars.name}/train-kept.conllu corpus/${vars.name}/dev-added.conllu -o corpus/${vars.name}/student-train.conllu"
 
   - name: release-train
     help: "Train the transformer pipeline on train and most of dev"
@@ -218,19 +221,19 @@ commands:
       - "python -m spacy_biaffine convert-vectors corpus/${vars.name}/vectors.bin corpus/${vars.name}/small-vectors --max-words 25000 --width 64"
       - >-
         python -m spacy train configs/small.cfg -o training/${vars.name}/student-run --gpu-id ${vars.gpu}
-        --paths.train corpus/${vars.name}/release-train.conllu --paths.dev corpus/${vars.name}/release-dev.conllu
+        --paths.train corpus/${vars.name}/student-train.conllu --paths.dev corpus/${vars.name}/release-dev.conllu
         --paths.silver corpus/${vars.name}/silver --paths.vectors corpus/${vars.name}/small-vectors
         --paths.corrections corpus/${vars.name}/corrections.json --paths.checkpoint training/${vars.name}/student-run/checkpoint
         --components.biaffine_parser.model.arc_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
         --components.biaffine_parser.model.label_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
         --training.max_steps ${vars.student_steps} ${vars.overrides}
-    deps: ["configs/small.cfg", "corpus/${vars.name}/release-train.conllu", "corpus/${vars.name}/silver", "corpus/${vars.name}/vectors.bin"]
+    deps: ["configs/small.cfg", "corpus/${vars.name}/student-train.conllu", "corpus/${vars.name}/silver", "corpus/${vars.name}/vectors.bin"]
     outputs: ["training/${vars.name}/student-run/model-last"]
 
   - name: student-export
     help: "Round the small pipeline's weights and score it"
     script:
-      - "python -m spacy_biaffine export training/${vars.name}/student-run/model-last training/${vars.name}/student --half --calibrate corpus/${vars.name}/release-dev.conllu --license '${vars.license}'"
+      - "python -m spacy_biaffine export training/${vars.name}/student-run/model-last training/${vars.name}/student --half --calibrate corpus/${vars.name}/calibration.conllu --license '${vars.license}'"
       - "python -m spacy_biaffine evaluate corpus/${vars.name}/test.conllu --both --model training/${vars.name}/student -o metrics/${vars.name}-student.json"
 
   - name: student-bundle
