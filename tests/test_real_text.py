@@ -95,6 +95,7 @@ def test_things_stay_whole(nlp, piece):
         ['"Đi đâu?" anh hỏi.', '"Đi chợ."', "Chị cười."],
         ["Thật sao?!", "Giá là 1.500 đồng (khoảng 0,06 USD).", "Rẻ quá."],
         ["trời mưa.", "tôi ở nhà.", "bạn đi không?", "không."],
+        ["tôi đợi... rồi đi về nhà ngủ...", "sáng nay trời mưa rất to."],
         ["Tin mới\n", "Hôm nay trời mưa rất to ở nhiều tỉnh miền Trung."],
         ["Cần mua:\n", "- rau\n", "- thịt bò\n", "1. Đi chợ\n", "2. Nấu cơm"],
         ["Điều 1. Phạm vi điều chỉnh\n", "1. Luật này có từ năm 1990.", "100 người đã ký."],

@@ -23,6 +23,7 @@ figure {{ margin: 2rem 0 }}
 figcaption {{ font-weight: 600; margin-bottom: 0.5rem; overflow-wrap: anywhere }}
 figure div {{ overflow-x: auto }}
 .displacy-tag {{ font-size: 0.75em; fill: #555 }}
+.displacy-label {{ letter-spacing: 0.12em }}
 .doubtful {{ color: #c2410c }}
 .doubtful .displacy-arc {{ stroke-dasharray: 5 4 }}
 </style>
@@ -75,8 +76,8 @@ def _draw_edges(rows: list[list[str]], edges: list[Edge]) -> str:
         def render_arrow(self, label: str, start: int, end: int, direction: str, i: int) -> str:
             return mark(super().render_arrow(label, start, end, direction, i), arcs[i].dependent)
 
-    widest = max([*(9 * len(row[FORM]) for row in rows), *(8 * len(arc.label) for arc in arcs)])
-    distance = min(max(widest + 30, 100), 260)
+    widest = max([*(9 * len(row[FORM]) for row in rows), *(11 * len(arc.label) for arc in arcs)])
+    distance = min(max(widest + 30, 120), 260)
     options = {"distance": distance, "offset_x": distance // 2, "word_spacing": 24}
     # displaCy escapes the words, but not tags and labels.
     return Renderer({**options, "font": "inherit"}).render_svg(

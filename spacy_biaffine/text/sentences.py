@@ -12,6 +12,7 @@ _LIST_NUMBERS = frozenset(
 )
 _HEADINGS = frozenset("điều chương mục phần khoản bài câu bước hình bảng".split())
 _LOOKAHEAD = 8
+_CLAUSE_WORDS = 4
 # How good a place for a forced cut it is after, or before, a word.
 _CUT_AFTER = {".": 5, "!": 5, "?": 5, "...": 4, ";": 4, ":": 3, ",": 2, "-": 1, ")": 1}
 _CUT_BEFORE = dict.fromkeys("nhưng và rồi còn nên vì nếu khi mà thì hoặc hay".split(), 1)
@@ -28,6 +29,7 @@ def find_sentence_starts(words: Sequence[str], spaced: Sequence[bool]) -> Iterat
     """
     start = end = 0
     in_quote = False
+    is_caseless = not any(word[0].isupper() for word in words)
     for index, word in enumerate(words):
         if index < end or word[0].isalnum():
             continue
@@ -42,7 +44,7 @@ def find_sentence_starts(words: Sequence[str], spaced: Sequence[bool]) -> Iterat
             elif not (_is_stop(words[end]) or words[end] in _CLOSERS):
                 break
             end += 1
-        if _ends_sentence(words, spaced, start, index, end):
+        if _ends_sentence(words, spaced, start, index, end, is_caseless):
             yield end
             start = end
 
@@ -65,7 +67,7 @@ def _is_followed_by_stop(words: Sequence[str], index: int) -> bool:
 
 
 def _ends_sentence(
-    words: Sequence[str], spaced: Sequence[bool], start: int, stop: int, end: int
+    words: Sequence[str], spaced: Sequence[bool], start: int, stop: int, end: int, is_caseless: bool
 ) -> bool:
     """Whether the punctuation `words[stop:end]` ends the sentence that began at `start`."""
     following = _first_word(words[end : end + _LOOKAHEAD])
@@ -89,6 +91,10 @@ def _ends_sentence(
         return words[end] != "-" or not following[0].islower()
     if words[stop - 1] in _OPENERS or words[end] == "-" and last in _QUOTES:
         return False
+    if is_caseless and last.startswith("..") and spaced[end - 1] and words[end] == following:
+        # With no capital to tell, an ellipsis ends a sentence if a clause stands on each side.
+        ahead = words[end : end + _CLAUSE_WORDS]
+        return min(stop - start, len(ahead)) >= _CLAUSE_WORDS and not any(map(_is_stop, ahead))
     return following[0].isupper() or words[end] == '"'
 
 
