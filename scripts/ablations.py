@@ -47,7 +47,7 @@ def main() -> None:
     for name in ("train", "dev", "test", "vectors", "elmo", "corrections", "encoder"):
         parser.add_argument(f"--{name}", required=True)
     parser.add_argument("--output", type=Path, required=True, help="finished rows here are kept")
-    parser.add_argument("--steps", type=int, default=500)
+    parser.add_argument("--steps", type=int, default=400)
     arguments = vars(parser.parse_args())
     common = {
         **REDUCED,

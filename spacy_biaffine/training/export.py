@@ -52,8 +52,8 @@ def forget_training_run(config: Any) -> None:
             training["max_steps"], training["before_update"] = resumed["steps"], None
             training["optimizer"]["first_step"] = 0
     if training["optimizer"].get("@optimizers") == "spacy_biaffine.Adam.v1":
-        # `nlp.resume_training` resolves no variables, and its rate must not run down to zero.
-        training["optimizer"]["steps"] = 0
+        # `nlp.resume_training` resolves no variables, and `nlp.update` advances no schedule.
+        training["optimizer"].update(steps=0, warmup_steps=0, learn_rate=0.001)
     blocks = [config["components"]]
     for block in blocks:
         blocks += [value for value in block.values() if isinstance(value, dict)]

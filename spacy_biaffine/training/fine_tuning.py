@@ -19,7 +19,8 @@ def fine_tune(source: str, train: str | None) -> Callable[[Language], None]:
         tokenizer: Any = nlp.tokenizer
         original: Any = load_pipeline(source, exclude=nlp.component_names).tokenizer
         tokenizer.from_bytes(original.to_bytes())
-        for name, pipe in nlp.pipeline:
+        # Sourced components are disabled while spaCy initialises the others.
+        for name, pipe in nlp.components:
             if add_labels := getattr(pipe, "add_labels", None):
                 added = add_labels(treebank_labels(train, nlp.pipe_factories[name]))
                 print(f"{name}: {added} new labels and tags.")
