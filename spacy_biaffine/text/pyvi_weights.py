@@ -5,13 +5,19 @@ feature is enough: how much it favours joining. Summing these is several times f
 own feature dictionaries, and lets other evidence be added before decoding.
 """
 
+import codecs
+import pickle
 import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
+from typing import Any
+
+import pycrfsuite
 
 from .normalize import normalize_word, strip_diacritics
 
@@ -27,24 +33,45 @@ class CrfWeights:
     transitions: tuple[tuple[float, float], tuple[float, float]]
 
 
+class _ModelReader(pickle.Unpickler):
+    """Reads pyvi's model without scikit-learn, whose import would double the loading time."""
+
+    class Holder:
+        """Stands in for every class in the file."""
+
+        def __init__(self, *arguments: object) -> None:
+            pass
+
+        def __setstate__(self, state: object) -> None:
+            self.state = state
+
+    def find_class(self, module: str, name: str) -> Any:
+        # Python 3 pickled the model's bytes as a call of `encode`.
+        return codecs.encode if (module, name) == ("_codecs", "encode") else self.Holder
+
+
+def _dump_model() -> str:
+    with (files("pyvi") / "models" / "pyvi3.pkl").open("rb") as file:
+        model = _ModelReader(file).load().state["modelfile"].state["__FILE_RESOURCE_DATA__"]
+    tagger = pycrfsuite.Tagger()
+    # crfsuite's own parser of this dump fails on a feature that holds a newline.
+    with tagger.open_inmemory(model), tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "weights.txt")
+        tagger.dump(str(path))
+        return path.read_text(encoding="utf-8")
+
+
 @cache
 def load_pyvi_weights() -> CrfWeights:
-    # Imported late: it pulls in scikit-learn.
-    from pyvi.ViTokenizer import ViTokenizer
-
-    # crfsuite's own parser of this dump fails on a feature that holds a newline.
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "weights.txt")
-        ViTokenizer.model.tagger_.dump(str(path))
-        dump = path.read_text(encoding="utf-8")
     features: dict[str, float] = defaultdict(float)
     moves = {}
-    for is_transition, name, label, weight in _WEIGHT.findall(dump):
+    for is_transition, name, label, weight in _WEIGHT.findall(_dump_model()):
         if is_transition == "1":
             moves[name[0] + label] = float(weight)
         else:
             features[name] += float(weight) if label == "I" else -float(weight)
-    lexicon = {word for word in ViTokenizer.bi_grams | ViTokenizer.tri_grams if word.islower()}
+    words = (files("pyvi") / "models" / "words.txt").read_bytes().decode().split("\n")
+    lexicon = {word for word in words if word.count(" ") in (1, 2) and word.islower()}
     transitions = (moves["BB"], moves["BI"]), (moves["IB"], moves["II"])
     return _respell(CrfWeights(features, frozenset(lexicon), transitions), normalize_word)
 

@@ -103,7 +103,7 @@ class Segmenter:
         for chunk, gap in _CHUNK.findall(block):
             pieces = cache.get(chunk)
             if pieces is None:
-                pieces = [describe_syllable(piece, weights) for piece in split_syllables(chunk)]
+                pieces = _describe_chunk(chunk, weights, cache)
                 if len(cache) >= _CACHED_CHUNKS:
                     cache.clear()
                 if len(chunk) <= _LONGEST_CACHED_CHUNK:
@@ -167,6 +167,16 @@ class Segmenter:
                     forced |= {i: start < i < end for i in range(start, min(end + 1, len(lowers)))}
                     break
         return forced
+
+
+def _describe_chunk(
+    chunk: str, weights: CrfWeights, cache: dict[str, list[Syllable]]
+) -> list[Syllable]:
+    """Most new chunks are a known syllable with punctuation."""
+    return [
+        known[0] if len(known := cache.get(piece, ())) == 1 else describe_syllable(piece, weights)
+        for piece in split_syllables(chunk)
+    ]
 
 
 def _free_full_stops(
