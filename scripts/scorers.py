@@ -22,6 +22,7 @@ from spacy_biaffine.formats.treebanks import read_treebank
 CONFIG = Path(__file__).parent.parent / "configs" / "aoi.cfg"
 MODEL = "components.parser.model"
 FEATURES = f"{MODEL}.features.features"
+DROPOUTS = [f"{MODEL}{part}.dropout" for part in ("", ".encoder", ".arc_scorer", ".label_scorer")]
 Settings = dict[str, Any]
 
 # Where every run departs from Table 9, to fit in minutes on one core.
@@ -30,14 +31,11 @@ REDUCED: Settings = {
     f"{FEATURES}.word.width": 64,
     f"{FEATURES}.word.rows": 12_000,
     f"{FEATURES}.tags.width": 64,
-    f"{MODEL}.dropout": 0.2,
+    **dict.fromkeys(DROPOUTS, 0.2),
     f"{MODEL}.encoder.width": 128,
-    f"{MODEL}.encoder.dropout": 0.2,
     f"{MODEL}.encoder.recurrent_dropout": 0.0,
     f"{MODEL}.arc_scorer.width": 128,
-    f"{MODEL}.arc_scorer.dropout": 0.2,
     f"{MODEL}.label_scorer.width": 32,
-    f"{MODEL}.label_scorer.dropout": 0.2,
     "training.accumulate_gradient": 1,
     "training.batcher.words": 500,
     "training.optimizer.learn_rate": 0.006,
@@ -83,8 +81,9 @@ TASKS = {
         {"BiAF": 3, "AOI": 3, **dict.fromkeys(list(MODELS)[4:], 1)},
     ),
     "graphs": Task(
-        {"options.parser": "biaffine_graph_parser"},
-        1200,
+        # Six epochs leave little to overfit.
+        {"options.parser": "biaffine_graph_parser", **dict.fromkeys(DROPOUTS, 0.1)},
+        2400,
         {"BiAF": 2, "AOI": 2, "BiAF2o": 1, "AOI2o": 1},
     ),
     "brackets": Task(

@@ -12,13 +12,14 @@ from .. import __version__
 from ..errors import InputError
 from ..layers.shim import ModuleShim
 from ..layers.transformer import LAYER_NAME
+from ..pipeline.inspection import TASKS_BY_FACTORY
 from ..pipeline.loading import walk_layers
 from .raw_text import read_segmented
 from .trimming import trim_vocabulary
 
 # These need no strings but their labels. Another component might.
 _FACTORIES_WITHOUT_STRINGS = {
-    *("biaffine_parser", "biaffine_graph_parser", "biaffine_constituency_parser"),
+    *("biaffine_parser", *TASKS_BY_FACTORY),
     *("vi_sentencizer", "vi_lemmatizer"),
     *("transformer", "tok2vec", "tagger", "morphologizer"),
 }

@@ -1,0 +1,50 @@
+"""The share of the bundled pipeline's time that goes to `token._.arc_prob`.
+
+The work is timed where it happens, since whole runs differ by more than it costs.
+"""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import torch
+from measure import timed
+
+import spacy_biaffine
+from spacy_biaffine.pipeline.tasks import trees
+from spacy_biaffine.training.assets import ASSETS, fetch
+
+# Without probabilities, the best head and label would need no softmax.
+PARTS = [(torch.Tensor, "softmax"), (trees, "calibrate"), (trees, "set_probabilities")]
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    news = fetch(next(asset for asset in ASSETS if "news" in asset.path), Path("assets"))
+    lines = news.read_text(encoding="utf-8").splitlines()
+    texts = [" ".join(lines[i : i + 10]) for i in range(0, len(lines), 10)]
+    nlp = spacy_biaffine.load()
+    nlp("Xin chào các bạn.")
+    seconds = {name: 0.0 for _, name in PARTS}
+
+    def watched(owner: Any, name: str) -> Any:
+        function = getattr(owner, name)
+
+        def call(*arguments: Any, **options: Any) -> Any:
+            elapsed, result = timed(lambda: function(*arguments, **options))
+            seconds[name] += elapsed
+            return result
+
+        return patch.object(owner, name, call)
+
+    with ExitStack() as stack:
+        for part in PARTS:
+            stack.enter_context(watched(*part))
+        total, _ = timed(list, nlp.pipe(texts))
+    for name, part_seconds in [*seconds.items(), ("all", sum(seconds.values()))]:
+        print(f"{name}: {part_seconds / total:.1%}")
+
+
+if __name__ == "__main__":
+    main()
