@@ -123,17 +123,18 @@ class GatheringAttention(nn.Module):
         # Attention starts uniform, so that AOI starts as a plain dot product.
         self.energy_weight = nn.Parameter(torch.zeros(outputs, heads, hidden))
 
-    def forward(self, vectors: Tensor, mask: Tensor) -> Tensor:
-        """[batch, position, output, width] -> [batch, position, output]"""
-        parts = vectors.unflatten(3, (self.heads, -1))
-        share = (mask / mask.sum(dim=1, keepdim=True)).to(parts.dtype)
-        mean = torch.einsum("bn,bnohp->bohp", share, parts)
-        hidden = torch.einsum("bnohp,ohpk->bnohk", parts, self.word_weight)
-        hidden = (
-            hidden + (torch.einsum("bohp,ohpk->bohk", mean, self.mean_weight) + self.bias)[:, None]
-        )
-        energy = (torch.tanh(hidden) * self.energy_weight).mean(dim=4)
-        return energy.masked_fill(~mask[:, :, None, None], -math.inf).softmax(dim=1).amax(dim=3)
+    def forward(self, vectors: Tensor, mean: Tensor, mask: Tensor) -> Tensor:
+        """[batch, position, output, width] and its mean -> [batch, position, output]"""
+        batch, size, outputs, _ = vectors.shape
+        # With outputs and heads first, each step is one batched product.
+        parts = vectors.reshape(batch * size, outputs * self.heads, -1).transpose(0, 1)
+        mean = mean.reshape(batch, len(parts), -1).transpose(0, 1)
+        context = mean @ self.mean_weight.flatten(0, 1) + self.bias.flatten(0, 1)[:, None]
+        hidden = (parts @ self.word_weight.flatten(0, 1)).unflatten(1, (batch, size))
+        hidden = (hidden + context[:, :, None]).tanh_().flatten(1, 2)
+        energy = self.energy_weight.flatten(0, 1)[:, None] @ hidden.mT / hidden.shape[2]
+        energy = energy.view(outputs, self.heads, batch, size).masked_fill(~mask, -math.inf)
+        return energy.softmax(dim=3).amax(dim=1).permute(1, 2, 0)
 
 
 class AOI(nn.Module):
@@ -169,9 +170,8 @@ class AOI(nn.Module):
             self.head_attention = GatheringAttention(outputs, width, attention_heads)
         self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None
 
-    def _specific(self, states: Tensor) -> tuple[Tensor, Tensor]:
+    def _specific(self, dependent: Tensor, head: Tensor) -> tuple[Tensor, ...]:
         """[batch, position, output, width]. They stay linear so that a product can be negative."""
-        dependent, head = self.roles(states)
         return (
             self.dependent_specific(dependent).unflatten(2, self.shape),
             self.head_specific(head).unflatten(2, self.shape),
@@ -179,19 +179,29 @@ class AOI(nn.Module):
 
     def gates(self, encoded: Encoded) -> tuple[Tensor, Tensor]:
         """The attention on each word as a dependent and as a head: [batch, position, output]."""
-        return self._gates(*self._specific(encoded.states), encoded.mask)
+        roles = self.roles(encoded.states)
+        return self._gates(roles, self._specific(*roles), encoded.mask)
 
-    def _gates(self, dependent: Tensor, head: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        return self.dependent_attention(dependent, mask), self.head_attention(head, mask)
+    def _gates(
+        self, roles: tuple[Tensor, ...], specific: tuple[Tensor, ...], mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        # The specific MLPs are linear, so the mean can be taken before them, where it is small.
+        share = (mask / mask.sum(dim=1, keepdim=True))[:, None]
+        means = self._specific(*(share.to(role.dtype) @ role for role in roles))
+        return (
+            self.dependent_attention(specific[0], means[0], mask),
+            self.head_attention(specific[1], means[1], mask),
+        )
 
     def forward(self, encoded: Encoded, pairs: Tensor | None = None) -> Tensor:
-        dependent, head = self._specific(encoded.states)
+        roles = self.roles(encoded.states)
+        dependent, head = specific = self._specific(*roles)
         if pairs is None:
             scores = torch.einsum("bdow,bhow->bodh", dependent, head)
         else:
             scores = torch.mul(*_select(dependent, head, pairs)).sum(dim=2)
         if self.has_gates:
-            dependent_gate, head_gate = self._gates(dependent, head, encoded.mask)
+            dependent_gate, head_gate = self._gates(roles, specific, encoded.mask)
             length = encoded.mask.sum(dim=1)[:, None, None]
             factor = length**2 if self.balanced else length
             scores = _gate(scores, dependent_gate * factor, head_gate, pairs)
