@@ -174,7 +174,7 @@ def _describe_chunk(
 ) -> list[Syllable]:
     """Most new chunks are a known syllable with punctuation."""
     return [
-        known[0] if len(known := cache.get(piece, ())) == 1 else describe_syllable(piece, weights)
+        known[0] if len(known := cache.get(piece, [])) == 1 else describe_syllable(piece, weights)
         for piece in split_syllables(chunk)
     ]
 
