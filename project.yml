@@ -21,7 +21,8 @@ vars:
   self_steps: 1500
   learn_rate: 0.0015
   transformer_learn_rate: 0.00015
-  # More overrides for `spacy train`, such as "--system.seed 1".
+  # More overrides for `spacy train`, such as " --system.seed 1". On the command line the leading
+  # space keeps the value from being read as an option.
   overrides: ""
   # What the wheel says about itself. Change both for your own treebank.
   license: "CC BY-SA 4.0"
