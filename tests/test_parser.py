@@ -1,3 +1,4 @@
+import gc
 import pickle
 
 import numpy as np
@@ -226,6 +227,17 @@ def test_gradients_that_are_not_finite_leave_the_weights_alone():
     root.grad = torch.full_like(root, np.nan)
     parser.finish_update(nlp.create_optimizer())
     assert torch.equal(root, before)
+
+
+def test_training_steps_leave_no_tensors_behind():
+    nlp, data = blank_parser()
+    optimizer = nlp.create_optimizer()
+    counts = []
+    for _ in range(4):
+        nlp.update(data, sgd=optimizer)
+        gc.collect()
+        counts.append(sum(type(thing) is torch.Tensor for thing in gc.get_objects()))
+    assert counts[-1] <= counts[1]
 
 
 def test_an_uninitialised_parser_says_so():

@@ -1,6 +1,7 @@
 """The bridge to torch: versioned safetensors weights, numeric precision and threads."""
 
 import multiprocessing
+import os
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,11 @@ from ..errors import InputError
 
 FORMAT_VERSION = 1
 Precision = Literal["float32", "mixed", "int8"]
+
+# oneDNN keeps kernels for 1,024 shapes, and nearly every batch has a new one. Training a
+# transformer then fragments the heap by gigabytes. It reads these at its first use.
+for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "64")
 
 
 def check_format_version(version: object) -> None:
@@ -116,7 +122,11 @@ class ModuleShim(Shim):
             if gradient is not None and gradient.sum().isfinite():
                 arrays: Any = torch2xp(parameter.data), torch2xp(gradient)
                 weights, _ = optimizer((self.id, name), *arrays)
-                parameter.data = xp2torch(weights, device=parameter.device)
+                # Adopting the array would wrap the old storage once more at every step. Those
+                # small wrappers fragment the heap by gigabytes.
+                updated = xp2torch(weights, device=parameter.device)
+                if updated.data_ptr() != parameter.data_ptr():
+                    parameter.data.copy_(updated)
 
     @contextmanager
     def use_params(self, params: dict[tuple[int, str], Any]) -> Iterator[None]:
