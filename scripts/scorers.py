@@ -81,9 +81,9 @@ TASKS = {
         {"BiAF": 3, "AOI": 3, **dict.fromkeys(list(MODELS)[4:], 1)},
     ),
     "graphs": Task(
-        # Six epochs leave little to overfit.
+        # Under five epochs leave little to overfit.
         {"options.parser": "biaffine_graph_parser", **dict.fromkeys(DROPOUTS, 0.1)},
-        2400,
+        1800,
         {"BiAF": 2, "AOI": 2, "BiAF2o": 1, "AOI2o": 1},
     ),
     "brackets": Task(
