@@ -174,7 +174,7 @@ def main() -> None:
     ]
     if arguments.transformer:
         systems += [
-            System(f"Transformer, {p}", p, arguments.transformer, 10) for p in ("float32", "int8")
+            System(f"Transformer, {p}", p, arguments.transformer, 20) for p in ("float32", "int8")
         ]
     gold = read_treebank(test)
     for system in systems:

@@ -148,6 +148,17 @@ def test_int8_linear_is_close_to_torch_beside_a_huge_row(states):
     torch.testing.assert_close(Int8Linear(linear)(rows)[1:], linear(rows)[1:], atol=0.04, rtol=0)
 
 
+@pytest.mark.parametrize("has_sample", [False, True])
+def test_int8_linear_keeps_its_input_and_ignores_other_rows(states, has_sample):
+    linear, rows = torch.nn.Linear(100, 70), torch.randn(9, 100)
+    rows[:, 3] += 40
+    fast, before = Int8Linear(linear, rows.numpy() if has_sample else None), rows.clone()
+    found = fast(rows)
+    assert torch.equal(rows, before)
+    assert torch.equal(found[4:5], fast(rows[4:5]))
+    torch.testing.assert_close(found, linear(rows), atol=0.04 if has_sample else 0.3, rtol=0)
+
+
 def test_joint_decoding_finds_the_likeliest_tree_of_relations(states):
     parts = {"encoder": bilstm(8), "arc_scorer": biaf(8), "label_scorer": biaf(8)}
     sizes = {"input_width": 12, "label_count": 3, "tag_counts": []}

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, Literal, get_args
 
@@ -63,6 +63,7 @@ class ModuleShim(Shim):
         self.mixed_training = mixed_training
         self._build = build
         self._quantized: torch.nn.Module | None = None
+        self._parameter: torch.Tensor | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_quantized": None}
@@ -84,7 +85,10 @@ class ModuleShim(Shim):
 
     @property
     def device(self) -> torch.device:
-        return next(self.module.parameters()).device
+        # Walking the module at every call would show in the time of a single sentence.
+        if self._parameter is None:
+            self._parameter = next(self.module.parameters())
+        return self._parameter.device
 
     def build(self, **dimensions: Any) -> None:
         self.adopt(self._build(**dimensions), **dimensions)
@@ -93,7 +97,7 @@ class ModuleShim(Shim):
         """Hold a module that `dimensions` can build again."""
         self.cfg = dimensions
         self._model = module.to(get_torch_default_device()).eval()
-        self._quantized = None
+        self._quantized = self._parameter = None
 
     @contextmanager
     def running(self, is_train: bool) -> Iterator[Any]:
@@ -111,7 +115,10 @@ class ModuleShim(Shim):
         if not is_train and multiprocessing.parent_process() and torch.get_num_threads() > 1:
             # Workers already fill the cores, and OpenMP's threads do not survive a fork.
             torch.set_num_threads(1)
-        with torch.set_grad_enabled(is_train), mixed_precision(device, is_mixed):
+        gradients = torch.enable_grad() if is_train else torch.inference_mode()
+        # A caller's own autocast is switched off too.
+        sets_precision = is_mixed or torch.is_autocast_enabled(device.type)
+        with gradients, mixed_precision(device, is_mixed) if sets_precision else nullcontext():
             yield module
 
     def finish_update(self, optimizer: Optimizer) -> None:

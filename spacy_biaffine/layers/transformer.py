@@ -21,6 +21,8 @@ from .words import batch_by_area, sentence_layout, sentence_lengths, word_forms
 LAYER_NAME = "word_transformer"
 _MAX_POSITIONS = 256
 _PIECES_PER_CALL = 1024
+# Int8 is limited by memory traffic, and smaller activations stay in the CPU's cache.
+_PIECES_PER_INT8_CALL = 512
 # Shows int8 inference which of the encoder's channels are large. They hardly depend on the text.
 _SAMPLE_TEXT = (
     'Sáng 12-3 , ông Trần Văn Nam ( 54 tuổi , Hà Nội ) nói : " Nếu giá không giảm thì chúng tôi sẽ '
@@ -98,7 +100,8 @@ def _with_splitter(module: Any, files: dict[str, bytes]) -> WordTransformer:
 
 
 def _windows(lowercase: bool, model: Model, docs: list[Doc]) -> Iterator[Call]:
-    splitter: PieceSplitter = shim_of(model).module.splitter
+    shim = shim_of(model)
+    splitter: PieceSplitter = shim.module.splitter
     starts, is_word = sentence_layout(docs)
     tokens = np.flatnonzero(is_word)
     forms = word_forms(docs, lowercase)
@@ -111,7 +114,8 @@ def _windows(lowercase: bool, model: Model, docs: list[Doc]) -> Iterator[Call]:
     ]
     prefix, suffix = splitter.prefix, splitter.suffix
     sizes = [len(prefix) + sum(counts[w.start : w.stop]) + len(suffix) for w in windows]
-    for batch in batch_by_area(sizes, _PIECES_PER_CALL):
+    area = _PIECES_PER_INT8_CALL if shim.precision == "int8" else _PIECES_PER_CALL
+    for batch in batch_by_area(sizes, area):
         shape = len(batch), sizes[batch[-1]]
         ids = np.full(shape, splitter.tokenizer.pad_token_id or 0)
         owners = np.full(shape, -1)

@@ -1,7 +1,7 @@
 """What layers read from Docs: normalised words, and the sentences that hold them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -28,11 +28,12 @@ def word_forms(docs: Sequence[Doc], lowercase: bool = False) -> list[str]:
 
 
 def attribute_array(docs: Sequence[Doc], attributes: Any) -> np.ndarray:
-    return np.concatenate([doc.to_array(attributes) for doc in docs])
+    arrays = [doc.to_array(attributes) for doc in docs]
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
 def split_by_doc(rows: Any, docs: Sequence[Doc]) -> list[Any]:
-    return [rows[start:end] for start, end in pairwise(np.cumsum([0, *map(len, docs)]).tolist())]
+    return [rows[start:end] for start, end in pairwise(accumulate(map(len, docs), initial=0))]
 
 
 def sentence_layout(docs: Sequence[Doc]) -> tuple[np.ndarray, np.ndarray]:

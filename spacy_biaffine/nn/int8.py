@@ -22,14 +22,15 @@ from .encoders import BiLSTM
 # with 7 and then agree on every CPU; a transformer takes 8 where it can.
 _WEIGHT_LIMIT = 63
 _WIDE_WEIGHT_LIMIT = 127 if getattr(torch.cpu, "_is_vnni_supported", bool)() else _WEIGHT_LIMIT
-_SMALLEST_QUANTIZED_LINEAR = 8192
+# With fewer weights, scaling the rows costs more than the integer product saves.
+_SMALLEST_QUANTIZED_LINEAR = 512 * 512
 # Below this many multiplications, starting a thread costs more than it saves.
 _WORK_PER_THREAD = 100_000_000
 _MICROSOFT = "com.microsoft"
 
 
 def quantize(module: nn.Module) -> nn.Module:
-    """An inference copy of `module` with int8 BiLSTMs and linear layers. It shares the rest.
+    """An inference copy with int8 BiLSTMs and large linear layers. It shares the rest.
 
     If the module has `sample_inputs`, a run on them shows each linear layer its usual inputs.
     """
@@ -135,31 +136,39 @@ class Int8Linear(nn.Module):
         bias = (
             np.zeros(weight.shape[1], "f") if linear.bias is None else linear.bias.detach().numpy()
         )
-        graph, rows = _Graph(), "rows"
+        self.evening: tuple[Tensor, Tensor] | None = None
         if sample is not None:
             centre = np.median(sample, axis=0)
             spread = np.abs(sample - centre).max(axis=0)
             spread = np.sqrt(np.maximum(spread, np.median(spread)) + 1e-6)
-            rows = graph.add("Mul", graph.add("Sub", rows, centre), 1 / spread)
+            self.evening = torch.tensor(-centre / spread), torch.tensor(1 / spread)
             weight, bias = weight * spread[:, None], bias + centre @ weight
+        self.bias = torch.tensor(bias)
         limit = _WEIGHT_LIMIT if sample is None else _WIDE_WEIGHT_LIMIT
         weight, weight_scale = _quantize_columns(weight, limit)
         one, zero = np.array(1, "f"), np.array(128, np.uint8)
-        peak = graph.add("ReduceMax", graph.add("Abs", rows), axes=[1])
-        scale = graph.add("Div", graph.add("Max", peak, np.array(1e-12, "f")), np.array(127, "f"))
-        rows = graph.add("Mul", rows, graph.add("Reciprocal", scale))
-        rows = graph.add("QuantizeLinear", rows, one, zero)
+        graph = _Graph()
+        rows = graph.add("QuantizeLinear", "rows", one, zero)
         product = graph.add(
             "MatMulIntegerToFloat", rows, weight, one, weight_scale, zero, domain=_MICROSOFT
         )
-        output = graph.add("Add", graph.add("Mul", product, scale), bias)
-        self.session = graph.compile({"rows": TensorProto.FLOAT}, output)
+        self.session = graph.compile({"rows": TensorProto.FLOAT}, product)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows = inputs.reshape(-1, inputs.shape[-1]).numpy()
+        rows = inputs.reshape(-1, inputs.shape[-1])
         if not len(rows):
-            return inputs.new_zeros(*inputs.shape[:-1], self.size // inputs.shape[-1])
-        return _run(self.session, len(rows) * self.size, rows=rows).view(*inputs.shape[:-1], -1)
+            return inputs.new_zeros(*inputs.shape[:-1], len(self.bias))
+        # The scaling is done in place here. As graph nodes it took as long as the product.
+        if self.evening is None:
+            values = rows.numpy().copy()
+        else:
+            values = torch.addcmul(self.evening[0], rows, self.evening[1]).numpy()
+        peak = np.maximum(values.max(axis=1), -values.min(axis=1))
+        scale = np.maximum(peak, 1e-12)[:, None] / 127
+        values *= 1 / scale
+        product = _run(self.session, len(rows) * self.size, rows=values)
+        torch.addcmul(self.bias, product, torch.from_numpy(scale), out=product)
+        return product.view(*inputs.shape[:-1], -1)
 
 
 class Int8BiLSTM(nn.Module):
