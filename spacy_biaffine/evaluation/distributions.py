@@ -96,6 +96,6 @@ def distance(
             rows.append(row)
         columns = [f"{name} KL {kind}" for name in systems for kind in ("edges", "labels")]
         tables.append(
-            Table(title, ["POS", *columns], rows, [columns[::2], columns[1::2]], digits=3)
+            Table(title, ["POS", *columns], rows, [columns[::2], columns[1::2]], digits=5)
         )
     return tables
