@@ -12,7 +12,7 @@ vars:
   # Raw text: a file or a folder.
   text: "assets/raw/corpus.viwiki.tar.gz"
   encoder: "FacebookAI/xlm-roberta-base"
-  # BiAF or AOI.
+  # BiAF or AOI, for the Vietnamese pipelines.
   scorer: "BiAF"
   gpu: -1
   steps: 1000
@@ -51,6 +51,8 @@ vars:
   brackets_test: "assets/brackets/test.ptb"
   lang: "xx"
   aoi_steps: 30000
+  # AOI or BiAF, for `trees`, `graphs` and `brackets`.
+  aoi_scorer: "AOI"
 
 directories: ["corpus", "training", "metrics", "packages"]
 
@@ -309,8 +311,8 @@ commands:
         python -m spacy train configs/aoi.cfg -o training/${vars.name}/trees --gpu-id ${vars.gpu}
         --options.parser biaffine_parser --nlp.lang ${vars.lang} --paths.checkpoint training/${vars.name}/trees/checkpoint
         --paths.train corpus/${vars.name}/trees-train.conllu --paths.dev corpus/${vars.name}/trees-dev.conllu
-        --components.parser.model.arc_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
-        --components.parser.model.label_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --components.parser.model.arc_scorer.@architectures spacy_biaffine.${vars.aoi_scorer}.v1
+        --components.parser.model.label_scorer.@architectures spacy_biaffine.${vars.aoi_scorer}.v1
         --training.max_steps ${vars.aoi_steps} ${vars.overrides}
 
   - name: trees-evaluate
@@ -328,8 +330,8 @@ commands:
         python -m spacy train configs/aoi.cfg -o training/${vars.name}/graphs --gpu-id ${vars.gpu}
         --options.parser biaffine_graph_parser --nlp.lang ${vars.lang} --paths.checkpoint training/${vars.name}/graphs/checkpoint
         --paths.train corpus/${vars.name}/graphs-train.conllu --paths.dev corpus/${vars.name}/graphs-dev.conllu
-        --components.parser.model.arc_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
-        --components.parser.model.label_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --components.parser.model.arc_scorer.@architectures spacy_biaffine.${vars.aoi_scorer}.v1
+        --components.parser.model.label_scorer.@architectures spacy_biaffine.${vars.aoi_scorer}.v1
         --training.max_steps ${vars.aoi_steps} ${vars.overrides}
 
   - name: graphs-evaluate
@@ -347,8 +349,8 @@ commands:
         python -m spacy train configs/aoi.cfg -o training/${vars.name}/brackets --gpu-id ${vars.gpu}
         --options.parser biaffine_constituency_parser --nlp.lang ${vars.lang} --paths.checkpoint training/${vars.name}/brackets/checkpoint
         --paths.train corpus/${vars.name}/brackets-train.conllu --paths.dev corpus/${vars.name}/brackets-dev.conllu
-        --components.parser.model.arc_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
-        --components.parser.model.label_scorer.@architectures spacy_biaffine.${vars.scorer}.v1
+        --components.parser.model.arc_scorer.@architectures spacy_biaffine.${vars.aoi_scorer}.v1
+        --components.parser.model.label_scorer.@architectures spacy_biaffine.${vars.aoi_scorer}.v1
         --training.max_steps ${vars.aoi_steps} ${vars.overrides}
 
   - name: brackets-evaluate

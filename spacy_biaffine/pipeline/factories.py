@@ -21,11 +21,11 @@ _DEFAULT_MODEL = """
 @architectures = "spacy_biaffine.BiLSTM.v1"
 
 [model.arc_scorer]
-@architectures = "spacy_biaffine.BiAF.v1"
+@architectures = "spacy_biaffine.AOI.v1"
 width = 256
 
 [model.label_scorer]
-@architectures = "spacy_biaffine.BiAF.v1"
+@architectures = "spacy_biaffine.AOI.v1"
 width = 64
 """
 
