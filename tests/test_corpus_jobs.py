@@ -135,3 +135,16 @@ def test_dask_gives_the_same_output_though_a_worker_is_killed(corpus, tmp_path):
         assert process.poll() is None
         assert process.wait(240) == 0 and len(client.nthreads()) == 1
     assert parts(tmp_path / "out") == expected
+
+
+def test_the_main_process_leaves_loading_torch_to_its_workers(tmp_path):
+    # Otherwise the workers could not be forked, and would all start one import later.
+    code = (
+        "import sys; from spacy_biaffine.cli.main import run\n"
+        "if __name__ == '__main__': print(run(sys.argv[1:]), 'torch' in sys.modules)"
+    )
+    options = "--output", tmp_path, "--n-process", "2"
+    assert python("-c", code, "parse", SAMPLE / "text.txt", *options).stdout.split() == [
+        b"0",
+        b"False",
+    ]

@@ -13,8 +13,7 @@ from ..formats.conllu import DEPREL, FORM, HEAD, ID, UNKNOWN, Sentence, tag_of
 from ..formats.constituents import LabelledSpan, escape, without_function_tags
 from ..formats.deps import read_edges
 from ..formats.edges import TOP_LABEL
-from ..formats.penn import COMMENT
-from ..formats.structures import sentence_spans
+from ..formats.penn import COMMENT, sentence_spans
 from ..text.normalize import normalize_word
 from .conll18 import Counts
 

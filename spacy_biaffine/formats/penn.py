@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from ..errors import InputError
 from .conllu import UNKNOWN, Sentence
-from .constituents import TOP, TRACE, Constituent, unescape
+from .constituents import TOP, TRACE, Constituent, LabelledSpan, unescape, without_function_tags
 
 COMMENT = "constituency"
 _WRAPPERS = ("", TOP, "ROOT")
@@ -105,3 +105,11 @@ def _find_fault(token: str, path: list[Constituent], before: list[str], start: i
     elif token != "(" and node.children:
         return f"the word {token[:30]!r} has no tag."
     return ""
+
+
+def sentence_spans(sentence: Sentence, *, function_tags: bool) -> list[LabelledSpan] | None:
+    if (tree := read_brackets(sentence)) is None:
+        return None
+    if function_tags:
+        return tree.spans()
+    return [span._replace(label=without_function_tags(span.label)) for span in tree.spans()]

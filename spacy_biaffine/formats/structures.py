@@ -7,21 +7,13 @@ from collections.abc import Sequence
 from spacy.tokens import Doc
 
 from .conllu import FORM, UNKNOWN, Sentence, set_misc_value, tag_of
-from .constituents import Constituent, LabelledSpan, build_tree, without_function_tags
+from .constituents import Constituent, build_tree
 from .deps import write_edges
 from .edges import Edge
 from .extensions import NO_TAG, get_constituents, get_graph, get_probabilities
 from .parsed import PROBABILITY
-from .penn import COMMENT, read_brackets
+from .penn import COMMENT
 from .sdp import forget_predicates
-
-
-def sentence_spans(sentence: Sentence, *, function_tags: bool) -> list[LabelledSpan] | None:
-    if (tree := read_brackets(sentence)) is None:
-        return None
-    if function_tags:
-        return tree.spans()
-    return [span._replace(label=without_function_tags(span.label)) for span in tree.spans()]
 
 
 class Structures:

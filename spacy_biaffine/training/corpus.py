@@ -21,7 +21,7 @@ from ..formats.docs import Tree
 from ..formats.edges import Edge
 from ..formats.extensions import set_constituents, set_graph
 from ..formats.files import list_files
-from ..formats.structures import sentence_spans
+from ..formats.penn import sentence_spans
 from ..formats.treebanks import read_sentences
 from ..pipeline.inspection import TASKS_BY_FACTORY
 from ..pipeline.tasks.brackets import NO_PHRASE, collapse_chains
