@@ -1,7 +1,8 @@
 """Compare our pipelines with spaCy's own and UDPipe 1: accuracy, speed, memory and size.
 
 The peers are trained first if they are missing. Accuracy is kept for as long as a model's files
-are unchanged. Every timing is a fresh process on one thread, and the systems take turns.
+are unchanged. Every run is a fresh process on one thread. The systems take turns on parts of the
+text, so that a machine whose speed drifts treats them alike.
 """
 
 import argparse
@@ -10,8 +11,11 @@ import os
 import statistics
 import subprocess
 import sys
+from collections import Counter
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any
 
 import spacy
@@ -28,6 +32,7 @@ from spacy_biaffine.training.assets import ASSETS, fetch
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 LATENCY_SENTENCES = 100
+TURNS = 4
 
 
 @dataclass
@@ -82,21 +87,38 @@ def score(system: System, gold: list[Sentence], folder: Path) -> None:
     system.las = {key: json.loads(path.read_text())[key]["LAS"] for key in ("words", "raw")}
 
 
-def time_once(system: System, lines: list[str], folder: Path) -> None:
+def ask(process: subprocess.Popen[str], job: dict[str, list[str]] | None = None) -> Any:
+    assert process.stdin and process.stdout
+    if job:
+        print(json.dumps(job), file=process.stdin, flush=True)
+    return json.loads(process.stdout.readline() or sys.exit(f"{process.args!r} failed."))
+
+
+def time_once(systems: list[System], lines: list[str]) -> None:
     sentences, lines = lines[:LATENCY_SENTENCES], lines[LATENCY_SENTENCES:]
-    texts = [" ".join(lines[i : i + 10]) for i in range(0, len(lines), 10)][: system.paragraphs]
-    job = {
-        "warm_up": "Xin chào các bạn.",
-        "paragraphs": texts,
-        "sentences": sentences[: system.paragraphs],
-    }
-    (folder / "job.json").write_text(json.dumps(job))
+    texts = [" ".join(lines[i : i + 10]) for i in range(0, len(lines), 10)]
     script = Path(__file__).with_name("measure.py")
-    command = [sys.executable, script, system.kind, system.model, folder / "job.json"]
-    run = json.loads(subprocess.check_output(command, env=os.environ | ONE_THREAD))
+    options: Any = {"stdin": PIPE, "stdout": PIPE, "text": True, "env": os.environ | ONE_THREAD}
+    with ExitStack() as stack:
+        processes = []
+        for system in systems:
+            command = [sys.executable, script, system.kind, system.model]
+            processes.append(stack.enter_context(subprocess.Popen(command, **options)))
+            system.runs.append({"load": ask(processes[-1]), "stages": Counter(), "latencies": []})
+        for turn in range(TURNS):
+            for system, process in zip(systems, processes, strict=True):
+                part = slice(turn, system.paragraphs, TURNS)
+                answer = ask(process, {"paragraphs": texts[part], "sentences": sentences[part]})
+                run = system.runs[-1]
+                run["stages"].update(answer["stages"])
+                run["latencies"] += answer["latencies"]
+                run["memory"] = answer["memory"]
     # Every system is credited with the same words: those of plain pyvi.
-    words = sum(map(len, spacy.blank("vi").pipe(texts)))
-    system.runs.append({**run, "speed": words / sum(run["stages"].values())})
+    words = list(map(len, spacy.blank("vi").pipe(texts)))
+    for system in systems:
+        run = system.runs[-1]
+        run["speed"] = sum(words[: system.paragraphs]) / run["stages"].total()
+        run["latency"] = statistics.median(run["latencies"])
 
 
 def spread(values: list[float], scale: float = 1, digits: int = 0) -> str:
@@ -181,9 +203,14 @@ def main() -> None:
         score(system, gold, folder)
     lines = news.read_text(encoding="utf-8").splitlines()
     for _ in range(arguments.repeats):
-        for system in systems:
-            time_once(system, lines, folder)
+        time_once(systems, lines)
     report(systems)
+    pairs = [(systems[0], systems[1])]
+    if arguments.transformer:
+        pairs.append((systems[-1], systems[-2]))
+    for ours, other in pairs:
+        ratios = [a / b for a, b in zip(ours.values("speed"), other.values("speed"), strict=True)]
+        print(f"\n{ours.name} against {other.name}, run by run: {spread(ratios, digits=2)} times")
     plot(systems, arguments.plot)
 
 

@@ -1,11 +1,11 @@
 """Time one system in this fresh process, and print the figures as JSON.
 
-Usage: measure.py SYSTEM MODEL JOB, where JOB is a JSON file that holds the texts.
+Usage: measure.py SYSTEM MODEL. It prints its loading time, then answers each line of standard
+input, a JSON object that holds "paragraphs" and "sentences".
 """
 
 import json
 import resource
-import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -51,17 +51,17 @@ def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def main(system: str, model: str, job_path: str) -> None:
-    job = json.loads(Path(job_path).read_bytes())
+def main(system: str, model: str) -> None:
     loading, (parse, stages) = timed(load_system, system, model)
     # Loading ends with the first parse, since both sides leave work until then.
-    loading += timed(parse, job["warm_up"])[0]
-    items, seconds = job["paragraphs"], {}
-    for name, stage in stages.items():
-        seconds[name], items = timed(stage, items)
-    latency = statistics.median(timed(parse, sentence)[0] for sentence in job["sentences"])
-    figures = {"load": loading, "stages": seconds, "latency": latency, "memory": peak_megabytes()}
-    print(json.dumps(figures))
+    print(json.dumps(loading + timed(parse, "Xin chào các bạn.")[0]), flush=True)
+    for job in map(json.loads, sys.stdin):
+        items, seconds = job["paragraphs"], {}
+        for name, stage in stages.items():
+            seconds[name], items = timed(stage, items)
+        latencies = [timed(parse, sentence)[0] for sentence in job["sentences"]]
+        figures = {"stages": seconds, "latencies": latencies, "memory": peak_megabytes()}
+        print(json.dumps(figures), flush=True)
 
 
 if __name__ == "__main__":
