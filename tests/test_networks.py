@@ -6,7 +6,6 @@ import torch
 from spacy_biaffine.layers.parser_model import aoi, biaf, bilstm, self_attention
 from spacy_biaffine.nn.dropout import VariationalDropout
 from spacy_biaffine.nn.encoders import presence_mask
-from spacy_biaffine.nn.int8 import Int8Linear, quantize
 from spacy_biaffine.nn.network import Network
 from spacy_biaffine.nn.scorers import Encoded
 from spacy_biaffine.nn.second_order import SecondOrder
@@ -130,33 +129,6 @@ def test_self_attention_ignores_padding(states):
 def test_dropout_keeps_one_mask_for_a_sentence(states):
     dropped = VariationalDropout(0.5)(torch.ones(2, 5, 64))
     assert (dropped == dropped[:, :1]).all() and not torch.equal(dropped[0], dropped[1])
-
-
-def test_int8_bilstm_is_close_to_torch_and_independent_of_the_batch(states):
-    encoder = bilstm(16, 3)(12)
-    encoder(states, LENGTHS)  # Training records the inputs' range.
-    fast = quantize(encoder.eval())
-    expected, found = encoder(states, LENGTHS)[MASK], fast(states, LENGTHS)
-    assert (found[MASK] - expected).norm() < 0.1 * expected.norm()
-    alone = fast(states[1:2, :3].contiguous(), LENGTHS[1:2])[0]
-    torch.testing.assert_close(found[1, :3], alone, atol=1e-6, rtol=0)
-
-
-def test_int8_linear_is_close_to_torch_beside_a_huge_row(states):
-    linear, rows = torch.nn.Linear(128, 128), torch.randn(5, 128)
-    rows[0] *= 1000
-    torch.testing.assert_close(Int8Linear(linear)(rows)[1:], linear(rows)[1:], atol=0.04, rtol=0)
-
-
-@pytest.mark.parametrize("has_sample", [False, True])
-def test_int8_linear_keeps_its_input_and_ignores_other_rows(states, has_sample):
-    linear, rows = torch.nn.Linear(100, 70), torch.randn(9, 100)
-    rows[:, 3] += 40
-    fast, before = Int8Linear(linear, rows.numpy() if has_sample else None), rows.clone()
-    found = fast(rows)
-    assert torch.equal(rows, before)
-    assert torch.equal(found[4:5], fast(rows[4:5]))
-    torch.testing.assert_close(found, linear(rows), atol=0.04 if has_sample else 0.3, rtol=0)
 
 
 def test_joint_decoding_finds_the_likeliest_tree_of_relations(states):

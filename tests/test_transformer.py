@@ -141,7 +141,7 @@ def test_trimming_keeps_vietnamese_and_drops_other_scripts(tiny_encoder, tmp_pat
 
 
 def test_int8_is_close_to_float32(tiny_encoder, tmp_path, monkeypatch):
-    monkeypatch.setattr("spacy_biaffine.nn.int8._SMALLEST_QUANTIZED_LINEAR", 0)
+    monkeypatch.setattr("spacy_biaffine.nn.int8.conversion._SMALLEST_QUANTIZED_LINEAR", 0)
     pipeline(tiny_encoder).to_disk(tmp_path)
     exact, fast = (
         spacy_biaffine.load(tmp_path, precision=p)(TEXT)._.trf_data.tensors[0]

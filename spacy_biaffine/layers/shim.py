@@ -107,7 +107,7 @@ class ModuleShim(Shim):
             module.train(is_train)
         if not is_train and self.precision == "int8" and device.type == "cpu":
             if self._quantized is None:
-                from ..nn.int8 import quantize
+                from ..nn.int8.conversion import quantize
 
                 self._quantized = quantize(module)
             module = self._quantized

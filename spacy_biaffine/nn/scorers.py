@@ -17,7 +17,7 @@ from torch import Tensor, nn
 
 from .dropout import VariationalDropout
 
-_LEAK = 0.1
+LEAK = 0.1
 _ROWS_PER_STEP = 64
 # Tags are hashed into this many rows, after row 0 for ROOT.
 TAG_ROWS = 1021
@@ -58,7 +58,7 @@ class RoleMLPs(nn.Module):
         self.dropout = VariationalDropout(dropout)
 
     def forward(self, states: Tensor) -> tuple[Tensor, ...]:
-        return self.dropout(nn.functional.leaky_relu(self.linear(states), _LEAK)).chunk(2, dim=2)
+        return self.dropout(nn.functional.leaky_relu(self.linear(states), LEAK)).chunk(2, dim=2)
 
 
 class BiAF(nn.Module):
