@@ -24,6 +24,7 @@ from spacy.training import Example
 
 import spacy_biaffine
 from spacy_biaffine import InputError
+from spacy_biaffine.layers.word_features import embed
 
 TEXT = "Học sinh đọc sách trong thư viện ."
 STOCK_TOK2VEC = {
@@ -86,6 +87,13 @@ def test_it_learns_from_an_earlier_components_annotation(attribute):
         example.predicted.from_array([attribute], example.reference.to_array(attribute))
     assert train(nlp, data, 70).evaluate(data)["conll_uas"] > 0.9
     assert nlp.evaluate(examples(nlp, limit=8))["conll_uas"] < 0.8
+
+
+def test_an_embedding_predicts_what_it_gives_in_training(nlp):
+    feature = embed("FIRST_SYLLABLE", width=8, rows=50).initialize()
+    docs = [nlp.make_doc(text) for text in (TEXT, "", "Trời mưa")]
+    for found, expected in zip(feature.predict(docs), feature.begin_update(docs)[0], strict=True):
+        np.testing.assert_array_equal(found, expected)
 
 
 def test_spacy_tools_work_on_the_parse(nlp):

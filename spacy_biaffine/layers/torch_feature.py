@@ -1,6 +1,7 @@
 """Make a feature, `list[Doc] -> list[Floats2d]`, of a torch module."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,17 +16,19 @@ from .words import split_by_doc
 Feature = Model[list[Doc], list[Floats2d]]
 # One call of the module: the tokens that its rows belong to, and its arguments.
 Call = tuple[np.ndarray, tuple[Any, ...]]
+Prepare = Callable[[Model, list[Doc]], Iterable[Call]]
 
 
 def torch_feature(
     name: str,
     shim: ModuleShim,
-    prepare: Callable[[Model, list[Doc]], Iterable[Call]],
+    prepare: Prepare,
     init: Callable[..., Any] | None = None,
     width: int | None = None,
 ) -> Feature:
     """Tokens that no call covers, such as whitespace, get zeros."""
-    return Model(name, _Forward(prepare), init=init, shims=[shim], dims={"nO": width})
+    # Settings live in `prepare` and not in `attrs`, where saved values would override the config.
+    return Model(name, partial(call_module, prepare), init=init, shims=[shim], dims={"nO": width})
 
 
 def shim_of(model: Model) -> ModuleShim:
@@ -34,30 +37,25 @@ def shim_of(model: Model) -> ModuleShim:
     return shim
 
 
-class _Forward:
-    # Settings live here and not in `attrs`, where saved values would override the config.
-    def __init__(self, prepare: Callable[[Model, list[Doc]], Iterable[Call]]) -> None:
-        self.prepare = prepare
+def call_module(
+    prepare: Prepare, model: Model, docs: list[Doc], is_train: bool
+) -> tuple[list[Any], Callable]:
+    shim = shim_of(model)
+    device = shim.device
+    output = model.ops.alloc2f(sum(map(len, docs)), model.get_dim("nO"))
+    differentiable = []
+    with shim.running(is_train) as module:
+        for tokens, arguments in prepare(model, docs) if len(output) else ():
+            rows = module(*(torch.as_tensor(value, device=device) for value in arguments)).float()
+            output[model.ops.asarray(tokens)] = torch2xp(rows.detach())
+            if rows.requires_grad:
+                differentiable.append((tokens, rows))
 
-    def __call__(self, model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
-        shim = shim_of(model)
-        device = shim.device
-        output = model.ops.alloc2f(sum(map(len, docs)), model.get_dim("nO"))
-        differentiable = []
-        with shim.running(is_train) as module:
-            for tokens, arguments in self.prepare(model, docs) if len(output) else ():
-                rows = module(
-                    *(torch.as_tensor(value, device=device) for value in arguments)
-                ).float()
-                output[model.ops.asarray(tokens)] = torch2xp(rows.detach())
-                if rows.requires_grad:
-                    differentiable.append((tokens, rows))
+    def backprop(d_outputs: list[Floats2d]) -> list[Doc]:
+        d_output = xp2torch(model.ops.xp.concatenate(d_outputs), device=device)
+        if differentiable:
+            gradients = [d_output[tokens] for tokens, _ in differentiable]
+            torch.autograd.backward([rows for _, rows in differentiable], gradients)
+        return []
 
-        def backprop(d_outputs: list[Floats2d]) -> list[Doc]:
-            d_output = xp2torch(model.ops.xp.concatenate(d_outputs), device=device)
-            if differentiable:
-                gradients = [d_output[tokens] for tokens, _ in differentiable]
-                torch.autograd.backward([rows for _, rows in differentiable], gradients)
-            return []
-
-        return split_by_doc(output, docs), backprop
+    return split_by_doc(output, docs), backprop

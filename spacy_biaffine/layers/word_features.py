@@ -16,7 +16,7 @@ from ..nn.embeddings import CharacterCNN, HashEmbedding
 from ..text.normalize import normalize_word, strip_diacritics
 from .combining import concatenate
 from .shim import ModuleShim
-from .torch_feature import Call, Feature, shim_of, torch_feature
+from .torch_feature import Call, Feature, call_module, shim_of, torch_feature
 from .words import attribute_array, split_by_doc, word_forms
 
 _FORM_ATTRIBUTES: dict[str, Callable[[str], str]] = {
@@ -42,9 +42,20 @@ def embed(attribute: str, width: int, rows: int = 5000, lowercase: bool = False)
         choices = ", ".join([*_FORM_ATTRIBUTES, *_DOC_ATTRIBUTES])
         raise InputError(f"Cannot embed {attribute!r}. Choose from {choices}.")
     shim = ModuleShim(partial(HashEmbedding, rows=rows, width=width))
-    return torch_feature(
-        "embed", shim, partial(_hash_rows, attribute, rows, lowercase), _build, width
-    )
+    forward = partial(_embed, partial(_hash_rows, attribute, rows, lowercase))
+    return Model("embed", forward, init=_build, shims=[shim], dims={"nO": width})
+
+
+def _embed(
+    hash_rows: Callable[[list[Doc]], np.ndarray], model: Model, docs: list[Doc], is_train: bool
+) -> tuple[list[Any], Callable]:
+    shim, rows = shim_of(model), hash_rows(docs)
+    if is_train or shim.device.type != "cpu":
+        return call_module(lambda *_: [(np.arange(len(rows)), (rows,))], model, docs, is_train)
+    # For a sentence's few words, entering torch takes several times as long as the look-up.
+    table = shim.module.table.weight.detach().numpy()
+    output = model.ops.asarray2f(table[rows[:, 0]] + table[rows[:, 1]])
+    return split_by_doc(output, docs), lambda d_outputs: []
 
 
 @lru_cache(maxsize=100_000)
@@ -52,9 +63,8 @@ def _hash(value: str) -> bytes:
     return hashlib.blake2s(value.encode(), digest_size=8).digest()
 
 
-def _hash_rows(
-    attribute: str, rows: int, lowercase: bool, model: Model, docs: list[Doc]
-) -> Iterator[Call]:
+def _hash_rows(attribute: str, rows: int, lowercase: bool, docs: list[Doc]) -> np.ndarray:
+    """[token, 2]"""
     if attribute in _FORM_ATTRIBUTES:
         values = list(map(_FORM_ATTRIBUTES[attribute], word_forms(docs, lowercase)))
     else:
@@ -62,7 +72,7 @@ def _hash_rows(
         if attribute == "LEMMA":
             values = [normalize_word(value.lower() if lowercase else value) for value in values]
     hashes = np.frombuffer(b"".join(map(_hash, values)), "<u4").reshape(-1, 2)
-    yield np.arange(len(values)), (hashes.astype(np.int64) % rows,)
+    return hashes.astype(np.int64) % rows
 
 
 def character_cnn(
