@@ -1,6 +1,7 @@
 """Score and decide, for each syllable, whether it joins the one before it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from .normalize import normalize_syllable
@@ -26,40 +27,36 @@ def describe_syllable(text: str, weights: CrfWeights) -> Syllable:
     norm = normalize_syllable(text)
     lower = norm.lower()
     weight = weights.features.get
-
-    def score(position: str) -> float:
-        return (
-            weight(f"{position}word.lower():{lower}", 0.0)
-            + weight(f"{position}word.istitle()", 0.0) * norm.istitle()
-            + weight(f"{position}word.isupper()", 0.0) * norm.isupper()
-        )
-
-    own = score("") + weight("bias", 0.0) + weight("word.isdigit()", 0.0) * norm.isdigit()
+    own = weight(f"word.lower():{lower}", 0.0) + weight("bias", 0.0)
+    after = weight(f"-1:word.lower():{lower}", 0.0)
+    before = weight(f"+1:word.lower():{lower}", 0.0)
+    for test in ("word.istitle()",) * norm.istitle() + ("word.isupper()",) * norm.isupper():
+        own += weight(test, 0.0)
+        after += weight(f"-1:{test}", 0.0)
+        before += weight(f"+1:{test}", 0.0)
+    if norm.isdigit():
+        own += weight("word.isdigit()", 0.0)
     can_join = norm[:1].isalpha() and norm.replace("-", "").replace("'", "").isalnum()
-    return Syllable(
-        text, norm, lower, own, score("-1:"), score("+1:"), can_join, norm[:1].isupper()
-    )
+    return Syllable(text, norm, lower, own, after, before, can_join, norm[:1].isupper())
 
 
 def score_joins(syllables: Sequence[Syllable], weights: CrfWeights) -> list[float]:
     """pyvi's emission score for joining, less that for starting a word."""
-    lexicon, weight = weights.lexicon, weights.features
+    lexicon, openings, weight = weights.lexicon, weights.openings, weights.features
     ends_pair, starts_pair = weight["-1:word.bi_gram()"], weight["+1:word.bi_gram()"]
     ends_triple, starts_triple = weight["-2:word.tri_gram()"], weight["+2:word.tri_gram()"]
     scores = [syllable.own_score for syllable in syllables]
-    previous_pair = ""
-    for index in range(1, len(syllables)):
-        left, right = syllables[index - 1], syllables[index]
+    for index, (left, right) in enumerate(pairwise(syllables), start=1):
         scores[index] += left.next_score
         scores[index - 1] += right.previous_score
-        pair = f"{left.lower} {right.lower}"
+        if (pair := f"{left.lower} {right.lower}") not in openings:
+            continue
         if pair in lexicon:
             scores[index] += ends_pair
             scores[index - 1] += starts_pair
-        if f"{previous_pair} {right.lower}" in lexicon:
-            scores[index] += ends_triple
-            scores[index - 2] += starts_triple
-        previous_pair = pair
+        if index + 1 < len(syllables) and f"{pair} {syllables[index + 1].lower}" in lexicon:
+            scores[index + 1] += ends_triple
+            scores[index - 1] += starts_triple
     return scores
 
 

@@ -29,7 +29,7 @@ _JOINING_UNDERSCORE = regex.compile(r"(?<=[\p{L}\p{N}.])_(?=[\p{L}\p{N}])")
 # Printable ASCII and composed Latin letters: nearly all text, and nothing to normalise.
 _is_plain = re.compile("[ -~À-ÖØ-öø-ư\u1ea0-\u1ef9]*").fullmatch
 _MAY_NEED_RESPELLING = re.compile("(?i)ð|[òóỏõọùúủũụ][aey]|o[àáảãạèéẻẽẹ]|u[ỳýỷỹỵ]")
-_MARKS = regex.compile(r"[\u0300-\u036f]")
+_MARKS = re.compile(r"[\u0300-\u036f]")
 
 _PUNCTUATION = str.maketrans(
     {
@@ -41,7 +41,6 @@ _PUNCTUATION = str.maketrans(
     }
 )
 _DASHES = str.maketrans(dict.fromkeys("‒–—―−", "-"))
-_BARRED_D = str.maketrans("đĐ", "dD")
 
 
 def normalize_characters(text: str) -> str:
@@ -91,4 +90,4 @@ def move_tone_to_second_vowel(word: str) -> str:
 def strip_diacritics(text: str) -> str:
     """The text as typed without a Vietnamese keyboard: `đường` gives `duong`."""
     letters = _MARKS.sub("", unicodedata.normalize("NFD", text))
-    return unicodedata.normalize("NFC", letters).translate(_BARRED_D)
+    return unicodedata.normalize("NFC", letters).replace("đ", "d").replace("Đ", "D")

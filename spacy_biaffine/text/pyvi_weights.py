@@ -12,7 +12,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,11 @@ class CrfWeights:
     lexicon: frozenset[str]
     # Indexed by whether the previous syllable joins, and whether this one does.
     transitions: tuple[tuple[float, float], tuple[float, float]]
+
+    @cached_property
+    def openings(self) -> frozenset[str]:
+        """The first two syllables of each word in the lexicon."""
+        return frozenset(" ".join(word.split()[:2]) for word in self.lexicon)
 
 
 class _ModelReader(pickle.Unpickler):
