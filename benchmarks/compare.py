@@ -1,8 +1,8 @@
 """Compare our pipelines with spaCy's own and UDPipe 1: accuracy, speed, memory and size.
 
 The peers are trained first if they are missing. Accuracy is kept for as long as a model's files
-are unchanged. Every run is a fresh process on one thread. The systems take turns on parts of the
-text, so that a machine whose speed drifts treats them alike.
+and our code are unchanged. Every run is a fresh process on one thread. The systems take turns on
+parts of the text, so that a machine whose speed drifts treats them alike.
 """
 
 import argparse
@@ -79,7 +79,8 @@ def parse_test_set(system: System, gold: list[Sentence]) -> dict[str, list[Sente
 
 def score(system: System, gold: list[Sentence], folder: Path) -> None:
     path = folder / f"{system.name}.json"
-    checksums = list(map(file_checksum, system.files))
+    code = sorted(Path(spacy_biaffine.__file__).parent.rglob("*.py"))
+    checksums = list(map(file_checksum, system.files + code))
     if not path.exists() or json.loads(path.read_text())["files"] != checksums:
         parses = parse_test_set(system, gold)
         scores = {key: percentages(score_sentences(gold, parse)) for key, parse in parses.items()}
@@ -94,9 +95,9 @@ def ask(process: subprocess.Popen[str], job: dict[str, list[str]] | None = None)
     return json.loads(process.stdout.readline() or sys.exit(f"{process.args!r} failed."))
 
 
-def time_once(systems: list[System], lines: list[str]) -> None:
-    sentences, lines = lines[:LATENCY_SENTENCES], lines[LATENCY_SENTENCES:]
-    texts = [" ".join(lines[i : i + 10]) for i in range(0, len(lines), 10)]
+def time_once(
+    systems: list[System], sentences: list[str], texts: list[str], words: list[int]
+) -> None:
     script = Path(__file__).with_name("measure.py")
     options: Any = {"stdin": PIPE, "stdout": PIPE, "text": True, "env": os.environ | ONE_THREAD}
     with ExitStack() as stack:
@@ -113,8 +114,6 @@ def time_once(systems: list[System], lines: list[str]) -> None:
                 run["stages"].update(answer["stages"])
                 run["latencies"] += answer["latencies"]
                 run["memory"] = answer["memory"]
-    # Every system is credited with the same words: those of plain pyvi.
-    words = list(map(len, spacy.blank("vi").pipe(texts)))
     for system in systems:
         run = system.runs[-1]
         run["speed"] = sum(words[: system.paragraphs]) / run["stages"].total()
@@ -202,8 +201,11 @@ def main() -> None:
     for system in systems:
         score(system, gold, folder)
     lines = news.read_text(encoding="utf-8").splitlines()
+    texts = [" ".join(lines[i : i + 10]) for i in range(LATENCY_SENTENCES, len(lines), 10)]
+    # Every system is credited with the same words: those of plain pyvi.
+    words = list(map(len, spacy.blank("vi").pipe(texts)))
     for _ in range(arguments.repeats):
-        time_once(systems, lines)
+        time_once(systems, lines[:LATENCY_SENTENCES], texts, words)
     report(systems)
     pairs = [(systems[0], systems[1])]
     if arguments.transformer:
