@@ -211,8 +211,10 @@ def main() -> None:
     if arguments.transformer:
         pairs.append((systems[-1], systems[-2]))
     for ours, other in pairs:
-        ratios = [a / b for a, b in zip(ours.values("speed"), other.values("speed"), strict=True)]
-        print(f"\n{ours.name} against {other.name}, run by run: {spread(ratios, digits=2)} times")
+        print(f"\n{ours.name} against {other.name}, run by run:")
+        for key in ("speed", "latency", "load"):
+            ratios = [a / b for a, b in zip(ours.values(key), other.values(key), strict=True)]
+            print(f"  {key}: {spread(ratios, digits=2)} times")
     plot(systems, arguments.plot)
 
 
