@@ -1,12 +1,14 @@
 """The BiAF scorer as ONNX graphs: arcs in float32, and labels in int8."""
 
+from functools import cached_property
+
 import numpy as np
 from onnx import TensorProto
 from onnxruntime import InferenceSession
 from torch import Tensor, nn
 
 from ..scorers import LEAK, BiAF, Encoded
-from .graph import MICROSOFT, Graph, quantize_columns, run
+from .graph import MICROSOFT, Graph, run
 
 # The outer products of one call stay in the CPU's cache, at four bytes each.
 _PRODUCTS_PER_CALL = 200_000
@@ -20,12 +22,19 @@ class Int8BiAF(nn.Module):
         self.scorer = scorer
         self.width = scorer.affine.in_features
         self.size = sum(parameter.numel() for parameter in scorer.parameters())
-        self.all_pairs = _all_pairs(scorer) if scorer.outputs == 1 else None
-        self.chosen_pairs = _chosen_pairs(scorer)
+
+    # Arcs need only the first graph, and labels only the second.
+    @cached_property
+    def all_pairs(self) -> InferenceSession:
+        return _all_pairs(self.scorer)
+
+    @cached_property
+    def chosen_pairs(self) -> InferenceSession:
+        return _chosen_pairs(self.scorer)
 
     def forward(self, encoded: Encoded, pairs: Tensor | None = None) -> Tensor:
         states = encoded.states.numpy()
-        if pairs is None and self.all_pairs:
+        if pairs is None and self.scorer.outputs == 1:
             return run(self.all_pairs, states.shape[0] * states.shape[1] * self.size, states=states)
         if pairs is None or not len(pairs):
             return self.scorer(encoded, pairs)
@@ -80,9 +89,7 @@ def _chosen_pairs(scorer: BiAF) -> InferenceSession:
         peaks.append(graph.add("Add", peak, np.array(1e-12, "f")))
         scaled.append(graph.add("Reshape", graph.add("Div", role, peaks[-1]), np.array(shape)))
     outer = graph.add("Flatten", graph.add("MatMul", *scaled))  # [pair, width²], in [-1, 1]
-    step, zero = np.array(1 / 127, "f"), np.array(128, np.uint8)
-    integers, scales = quantize_columns(weight[:, :-1].reshape(scorer.outputs, -1).T)
-    factors = graph.add("QuantizeLinear", outer, step, zero), integers
-    scores = graph.add("MatMulIntegerToFloat", *factors, step, scales, zero, domain=MICROSOFT)
+    outer_weight = weight[:, :-1].reshape(scorer.outputs, -1).T
+    scores = graph.integer_product(outer, outer_weight, step=1 / 127)
     scores = graph.add("Add", graph.add("Mul", scores, graph.add("Mul", *peaks)), linear)
     return graph.compile(dict.fromkeys(["head", "dependent"], TensorProto.FLOAT), scores)

@@ -45,6 +45,17 @@ class Graph:
         self._nodes.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
+    def integer_product(
+        self, rows: str, weight: np.ndarray, *, step: float, limit: int = WEIGHT_LIMIT
+    ) -> str:
+        """`rows` times weight [input, output], with the rows rounded to at most 127 `step`s."""
+        row_scale, zero = np.array(step, "f"), np.array(128, np.uint8)
+        integers, scales = quantize_columns(weight, limit)
+        rows = self.add("QuantizeLinear", rows, row_scale, zero)
+        return self.add(
+            "MatMulIntegerToFloat", rows, integers, row_scale, scales, zero, domain=MICROSOFT
+        )
+
     def compile(self, inputs: dict[str, int], output: str) -> onnxruntime.InferenceSession:
         graph = helper.make_graph(
             self._nodes,

@@ -5,7 +5,7 @@ import torch
 from onnx import TensorProto
 from torch import Tensor, nn
 
-from .graph import MICROSOFT, WEIGHT_LIMIT, WIDE_WEIGHT_LIMIT, Graph, quantize_columns, run
+from .graph import WEIGHT_LIMIT, WIDE_WEIGHT_LIMIT, Graph, run
 
 
 class Int8Linear(nn.Module):
@@ -31,13 +31,8 @@ class Int8Linear(nn.Module):
             weight, bias = weight * spread[:, None], bias + centre @ weight
         self.bias = torch.tensor(bias)
         limit = WEIGHT_LIMIT if sample is None else WIDE_WEIGHT_LIMIT
-        weight, weight_scale = quantize_columns(weight, limit)
-        one, zero = np.array(1, "f"), np.array(128, np.uint8)
         graph = Graph()
-        rows = graph.add("QuantizeLinear", "rows", one, zero)
-        product = graph.add(
-            "MatMulIntegerToFloat", rows, weight, one, weight_scale, zero, domain=MICROSOFT
-        )
+        product = graph.integer_product("rows", weight, step=1, limit=limit)
         self.session = graph.compile({"rows": TensorProto.FLOAT}, product)
 
     def forward(self, inputs: Tensor) -> Tensor:
