@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..formats.conllu import UNKNOWN, XPOS, Sentence
+from ..formats.conllu import STYLE, UNKNOWN, XPOS, Sentence
 from ..formats.files import STANDARD_STREAM, open_output
 from ..formats.penn import COMMENT
 from ..formats.sdp import HEADER, format_sdp
@@ -28,7 +28,13 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--output", "-o", nargs="+", type=Path, required=True, metavar="PATH")
     parser.add_argument("--split", metavar="RATIO", help="such as 7:1:2, a number for each output")
     parser.add_argument("--without-xpos", action="store_true", help="blank the XPOS column")
+    parser.add_argument("--style", metavar="NAME", help="mark it as annotated in another style")
     add_encoding_option(parser)
+
+    parser = add_command(commands, "convert-story", convert_story)
+    parser.add_argument("story", type=Path, metavar="STORY")
+    parser.add_argument("--like", required=True, metavar="TREEBANK", help="mask what this lacks")
+    parser.add_argument("--output", "-o", nargs=2, type=Path, required=True, metavar="PATH")
 
     parser = add_command(commands, "segment", segment)
     parser.add_argument("inputs", nargs="+", type=Path, metavar="TEXT", help="files or folders")
@@ -86,11 +92,24 @@ def convert(arguments: Namespace) -> None:
     if arguments.without_xpos:
         for row in (row for sentence in sentences for row in sentence.rows):
             row[XPOS] = UNKNOWN
+    for sentence in sentences if arguments.style else ():
+        sentence.set_metadata(STYLE, " ".join(arguments.style.split()))
     order = random.Random(0).sample(range(len(sentences)), len(sentences))
     ends = [len(order) * end // sum(shares) for end in itertools.accumulate(shares, initial=0)]
     for path, (start, end) in zip(arguments.output, itertools.pairwise(ends), strict=True):
         _write([sentences[index] for index in sorted(order[start:end])], path)
         print(f"{path}: {end - start:,} sentences")
+
+
+def convert_story(arguments: Namespace) -> None:
+    """Clean the story that comes with VTB's source, and write its train and dev parts."""
+    from ..training.story import read_story
+
+    story = read_story(arguments.story, read_treebank(arguments.like))
+    for path, sentences in zip(arguments.output, (story.train, story.dev), strict=True):
+        _write(sentences, path)
+        print(f"{path}: {len(sentences):,} sentences")
+    print(f"Left out {story.left_out:,} sentences that are not trees.")
 
 
 def segment(arguments: Namespace) -> None:

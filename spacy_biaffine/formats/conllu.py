@@ -14,6 +14,8 @@ from .files import display_name, read_text, split_lines
 COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split()
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(len(COLUMNS))
 UNKNOWN = "_"
+# The comment, and the key in a Doc's `user_data`, that names another annotation style.
+STYLE = "annotation_style"
 
 Row = list[str]
 

@@ -21,9 +21,12 @@ def shared_transformer(
     mixed_layers: int = 4,
     precision: Precision = "float32",
     lowercase: bool = False,
+    cached_windows: int = 0,
 ) -> Model:
     """The model of a `transformer` component. `doc._.trf_data` holds one vector for each token."""
-    feature = transformer_feature(name, depth, tuned_layers, mixed_layers, precision, lowercase)
+    feature = transformer_feature(
+        name, depth, tuned_layers, mixed_layers, precision, lowercase, cached_windows
+    )
     return Model("shared_transformer", _forward, init=_init, layers=[feature], dims={"nO": None})
 
 

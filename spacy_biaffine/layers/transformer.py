@@ -37,9 +37,11 @@ def transformer_feature(
     mixed_layers: int = 4,
     precision: Precision = "float32",
     lowercase: bool = False,
+    cached_windows: int = 0,
 ) -> Feature:
     """`name` is a Hugging Face model or a folder. `depth` keeps only its first layers."""
     settings = {"tuned_layers": tuned_layers, "mixed_layers": mixed_layers}
+    settings["cached_windows"] = cached_windows
     shim = ModuleShim(partial(_rebuild, settings), precision=precision, mixed_training=True)
     init = partial(_download, name, depth, settings)
     return torch_feature(LAYER_NAME, shim, partial(_windows, lowercase), init)

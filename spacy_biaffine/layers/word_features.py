@@ -12,6 +12,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..errors import InputError
+from ..formats.conllu import STYLE
 from ..nn.embeddings import CharacterCNN, HashEmbedding
 from ..text.normalize import normalize_word, strip_diacritics
 from .combining import concatenate
@@ -26,7 +27,7 @@ _FORM_ATTRIBUTES: dict[str, Callable[[str], str]] = {
     "BARE": lru_cache(maxsize=50_000)(strip_diacritics),
     "SHAPE": word_shape,
 }
-_DOC_ATTRIBUTES = ("POS", "TAG", "LEMMA", "MORPH")
+_DOC_ATTRIBUTES = ("POS", "TAG", "LEMMA", "MORPH", "STYLE")
 _CHARACTERS = 1021
 _CHARACTERS_PER_END = 12
 _WORDS_PER_CALL = 4096
@@ -67,6 +68,8 @@ def _hash_rows(attribute: str, rows: int, lowercase: bool, docs: list[Doc]) -> n
     """[token, 2]"""
     if attribute in _FORM_ATTRIBUTES:
         values = list(map(_FORM_ATTRIBUTES[attribute], word_forms(docs, lowercase)))
+    elif attribute == "STYLE":
+        values = [style for doc in docs for style in [doc.user_data.get(STYLE, "")] * len(doc)]
     else:
         values = [docs[0].vocab.strings[key] for key in attribute_array(docs, attribute).tolist()]
         if attribute == "LEMMA":

@@ -12,8 +12,13 @@ _LAYER_NUMBER = re.compile(r"(?:^|\.)layers?\.(\d+)\.")
 
 
 class WordTransformer(nn.Module):
-    def __init__(self, transformer: Any, *, tuned_layers: int, mixed_layers: int) -> None:
-        """The top `tuned_layers` learn, or everything if it is negative."""
+    def __init__(
+        self, transformer: Any, *, tuned_layers: int, mixed_layers: int, cached_windows: int = 0
+    ) -> None:
+        """The top `tuned_layers` learn, or everything if it is negative.
+
+        Training remembers the output of the other layers for up to `cached_windows` windows.
+        """
         super().__init__()
         if getattr(transformer, "pooler", None) is not None:
             transformer.pooler = None
@@ -24,6 +29,13 @@ class WordTransformer(nn.Module):
         self.mixed_layers = max(1, min(mixed_layers, depth))
         self.mix = ScalarMix(self.mixed_layers)
         self.is_frozen = tuned_layers == 0
+        self.frozen_depth = max(0, depth - tuned_layers) if tuned_layers > 0 else 0
+        self.cached_windows = cached_windows if self.frozen_depth else 0
+        self._frozen_states: dict[tuple[int, ...], Tensor] = {}
+        if self.cached_windows and self.mixed_layers > tuned_layers + 1:
+            raise ValueError("With cached_windows, mixed_layers is at most tuned_layers + 1.")
+        if self.cached_windows and not hasattr(getattr(transformer, "encoder", None), "layer"):
+            raise ValueError("cached_windows needs an encoder that is laid out as BERT is.")
         for name, parameter in transformer.named_parameters():
             layer = _LAYER_NUMBER.search(name)
             is_tuned = layer is not None and int(layer[1]) >= depth - tuned_layers
@@ -36,11 +48,39 @@ class WordTransformer(nn.Module):
         """
         if self.is_frozen:
             self.transformer.eval()
-        output = self.transformer(pieces, attention_mask=attention, output_hidden_states=True)
+        if self.training and self.cached_windows:
+            states = self._run_from_cache(pieces, attention)
+        else:
+            output = self.transformer(pieces, attention_mask=attention, output_hidden_states=True)
+            states = output.hidden_states
         places = (words.flatten() >= 0).nonzero()[:, 0]
         owners = words.flatten()[places]
-        layers = output.hidden_states[-self.mixed_layers :]
+        layers = states[-self.mixed_layers :]
         mixed = self.mix(torch.stack([layer.flatten(0, 1) for layer in layers]))
         counts = torch.bincount(owners)
         sums = mixed.new_zeros(len(counts), mixed.shape[1])
         return sums.index_add(0, owners, mixed.index_select(0, places)) / counts[:, None]
+
+    def _run_from_cache(self, pieces: Tensor, attention: Tensor) -> list[Tensor]:
+        """The states that enter the first tuned layer, and that leave each."""
+        layers = self.transformer.encoder.layer
+        bias = (attention[:, None, None] - 1) * 1e4  # [window, head, query, key]
+        lengths = attention.sum(dim=1).tolist()
+        keys = [tuple(row[:length]) for row, length in zip(pieces.tolist(), lengths, strict=True)]
+        frozen = [self._frozen_states.get(key) for key in keys]
+        if new := [row for row, found in enumerate(frozen) if found is None]:
+            self.transformer.eval()  # A remembered output must not hold one dropout mask for good.
+            with torch.no_grad():
+                computed = self.transformer.embeddings(pieces[new])
+                for layer in layers[: self.frozen_depth]:
+                    computed = layer(computed, bias[new])
+            self.transformer.train()
+            for row, window in zip(new, computed, strict=True):
+                frozen[row] = kept = window[: lengths[row]].half()
+                if len(self._frozen_states) < self.cached_windows:
+                    self._frozen_states[keys[row]] = kept
+        present = [window for window in frozen if window is not None]
+        states = [nn.utils.rnn.pad_sequence(present, batch_first=True).float()]
+        for layer in layers[self.frozen_depth :]:
+            states.append(layer(states[-1], bias))
+        return states

@@ -14,7 +14,7 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from ..formats.conllu import Sentence
+from ..formats.conllu import STYLE, Sentence
 from ..formats.constituents import LabelledSpan
 from ..formats.deps import read_edges
 from ..formats.docs import Tree
@@ -35,6 +35,7 @@ class _Gold:
     tree: Tree
     edges: list[Edge] | None
     spans: list[LabelledSpan] | None
+    style: str | None
 
 
 def make_example(vocab: Vocab, tree: Tree, *, keep_tags: bool = False) -> Example:
@@ -77,7 +78,7 @@ def _read_files(
         spans = None
         if "brackets" in tasks and len(tree.words) == len(sentence.words):
             spans = sentence_spans(sentence, function_tags=function_tags)
-        return _Gold(tree, edges or None, spans)
+        return _Gold(tree, edges or None, spans, sentence.metadata(STYLE))
 
     return [convert(sentence) for file in files for sentence in read_sentences(file, encoding)]
 
@@ -105,7 +106,10 @@ def treebank_corpus(
                 set_graph(example.reference, gold.edges)
             if gold.spans is not None:
                 set_constituents(example.reference, gold.spans)
-            yield from augmenter(nlp, example) if augmenter else [example]
+            for changed in augmenter(nlp, example) if augmenter else [example]:
+                if gold.style:
+                    changed.predicted.user_data[STYLE] = gold.style
+                yield changed
 
     return read
 
