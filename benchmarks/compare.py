@@ -22,13 +22,14 @@ import spacy
 from peers import train_spacy, train_udpipe
 
 import spacy_biaffine
-from spacy_biaffine.evaluation.conll18 import percentages, score_sentences
+from spacy_biaffine.annotations.sentence import Sentence
 from spacy_biaffine.evaluation.protocols import paragraphs, parse_gold_words, parse_text
-from spacy_biaffine.formats.conllu import Sentence, parse_conllu
-from spacy_biaffine.formats.files import file_checksum
-from spacy_biaffine.formats.treebanks import read_treebank
-from spacy_biaffine.pipeline.loading import BUNDLED
-from spacy_biaffine.training.assets import ASSETS, fetch
+from spacy_biaffine.io.conllu import parse_conllu
+from spacy_biaffine.io.reading import file_checksum
+from spacy_biaffine.io.saved_tokenizer import BUNDLED
+from spacy_biaffine.io.treebanks import read_treebank
+from spacy_biaffine.packaging.downloads import ASSETS, fetch
+from spacy_biaffine.tasks.trees.conll18 import percentages, score_sentences
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 LATENCY_SENTENCES = 100

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 from compare import ONE_THREAD
 
-from spacy_biaffine.training.assets import ASSETS, fetch, read_articles
+from spacy_biaffine.packaging.downloads import ASSETS, fetch, read_articles
 
 SCALING_SHARE = 10
 

@@ -15,7 +15,7 @@ from measure import peak_megabytes, timed
 
 import spacy_biaffine
 from spacy_biaffine.cli.main import run
-from spacy_biaffine.training.assets import ASSETS, fetch
+from spacy_biaffine.packaging.downloads import ASSETS, fetch
 from spacy_biaffine.training.raw_text import read_passages
 
 

@@ -12,8 +12,8 @@ import torch
 from measure import timed
 
 import spacy_biaffine
-from spacy_biaffine.pipeline.tasks import trees
-from spacy_biaffine.training.assets import ASSETS, fetch
+from spacy_biaffine.packaging.downloads import ASSETS, fetch
+from spacy_biaffine.tasks import trees
 
 # Without probabilities, the best head and label would need no softmax.
 PARTS = [(torch.Tensor, "softmax"), (trees, "calibrate"), (trees, "set_probabilities")]

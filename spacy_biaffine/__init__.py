@@ -8,8 +8,8 @@ from .errors import InputError
 if TYPE_CHECKING:
     from spacy.language import Language
 
-__version__ = "0.1.0"
-__all__ = ["InputError", "load", "register_extensions"]
+__version__ = "0.2.0"
+__all__ = ["InputError", "load", "register_extensions", "segment"]
 
 
 def load(
@@ -24,8 +24,16 @@ def load(
     return load_pipeline(name, precision=precision, **options)
 
 
+def segment(text: str) -> list[list[str]]:
+    """The sentences of `text` as normalised words, by the bundled tokenizer. It needs no model."""
+    from .io.saved_tokenizer import bundled_segmenter
+    from .text.segmenting import segment_text
+
+    return list(segment_text(bundled_segmenter(), text))
+
+
 def register_extensions() -> None:
     """Make `token._.arc_prob`, `doc._.graph` and the rest readable without loading a pipeline."""
-    from .formats import extensions
+    from .annotations import extensions
 
     extensions.register_extensions()

@@ -23,8 +23,17 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session")
-def nlp():
-    return spacy_biaffine.load()
+def model(tmp_path_factory):
+    """A tiny pipeline that knows the sample. Tests of the bundled one are in `bundled/`."""
+    nlp = spacy_biaffine.load(ROOT / "tests/release/trees")
+    nlp.add_pipe("vi_morphology")
+    nlp.to_disk(path := tmp_path_factory.mktemp("model"))
+    return path
+
+
+@pytest.fixture(scope="session")
+def nlp(model):
+    return spacy_biaffine.load(model)
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import spacy
 from spacy.training.initialize import init_nlp
 from thinc.api import fix_random_seed
 
+from spacy_biaffine.text.normalize import normalize_word
 from spacy_biaffine.training.corpus import treebank_corpus
 from spacy_biaffine.training.optimizer import adam
 
@@ -74,3 +75,17 @@ def python(*arguments, check=True, **options):
     result = subprocess.run(command, capture_output=True, **options)
     assert not check or result.returncode == 0, (result.stdout + result.stderr)[-3000:].decode()
     return result
+
+
+def words(doc):
+    return [normalize_word(token.text) for token in doc if not token.is_space]
+
+
+def sentences(doc):
+    return [sentence.text.strip() for sentence in doc.sents if words(sentence)]
+
+
+def assert_same_parse(nlp, text, clean):
+    doc, expected = nlp(text), nlp(clean)
+    assert doc.text == text
+    assert (words(doc), analysis(doc)) == (words(expected), analysis(expected))

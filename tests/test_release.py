@@ -51,6 +51,8 @@ def test_docs_keep_every_extension():
 @pytest.mark.parametrize("path", sorted(RELEASE.glob("configs/*")), ids=lambda path: path.name)
 def test_configs_still_resolve(path):
     overrides = {"paths.train": str(TRAIN), "paths.dev": str(TRAIN)}
+    if path.stem == "aoi":
+        overrides["options.parser"] = "biaffine_parser"
     if path.stem == "fine-tune":
         overrides["paths.source"] = str(RELEASE / "trees")
     config = spacy.util.load_config(path, overrides=overrides)

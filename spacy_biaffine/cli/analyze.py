@@ -1,137 +1,188 @@
 """The `analyze` commands."""
 
 import json
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
-from functools import partial, wraps
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import typer
+
+from ..annotations.sentence import Sentence
 from ..errors import InputError
 from ..evaluation import comparisons, distributions
-from ..evaluation.pairs import TASKS, guess_task
+from ..evaluation.clause_scores import score_clauses
 from ..evaluation.reliability import reliability
-from ..evaluation.tables import Table, draw_tables
-from ..formats.conllu import Sentence
-from ..formats.files import STANDARD_STREAM, open_output
-from ..formats.treebanks import read_treebank
-from .options import add_command, add_encoding_option, add_model_options, load_model, positive
+from ..io.treebanks import read_treebank
+from ..render.tables import Table, draw_tables
+from ..tasks.protocol import Task
+from ..tasks.registry import TASKS, guess_task
+from .commands import add_command, new_app, say
+from .options import (
+    AsJson,
+    Encoding,
+    GpuId,
+    ModelName,
+    PrecisionName,
+    TaskName,
+    choice,
+    flag,
+    model_choice,
+    positive,
+)
 
-Analysis = Callable[[Namespace], list[Table]]
-
-
-def add_commands(commands: Any) -> None:
-    about = "Print tables and draw plots about a treebank, or about parses of it."
-    group = commands.add_parser("analyze", help=about, description=about)
-    analyses = group.add_subparsers(title="analyses", metavar="ANALYSIS", required=True)
-
-    def add(analysis: Analysis, systems: int | str | None, tasks: bool = True) -> ArgumentParser:
-        parser = add_command(analyses, analysis.__name__, wraps(analysis)(partial(_show, analysis)))
-        parser.add_argument("--plot", type=Path, metavar="FILE", help="a .png, .svg or .pdf")
-        parser.add_argument("--json", action="store_true", help="print JSON")
-        if systems is not None:
-            parser.add_argument("gold", metavar="GOLD", help="a file or a folder")
-            add_encoding_option(parser)
-        if systems:
-            parser.add_argument("systems", nargs=systems, metavar="SYSTEM", help="parses of it")
-        if tasks:
-            parser.add_argument("--task", choices=TASKS, help="default: what the gold file holds")
-        return parser
-
-    for parser in (add(imbalance, 0), add(distance, "+")):
-        parser.add_argument("--top", type=positive, default=6, help="how many tags (default: 6)")
-        parser.add_argument("--xpos", action="store_true", help="the treebank's own tags")
-    parser = add(scores, "+")
-    parser.add_argument("--by", nargs="+", choices=comparisons.GROUPINGS, help="default: all")
-    parser.add_argument("--top", type=positive, default=40, help="how many labels (default: 40)")
-    parser = add(significance, 2)
-    parser.add_argument("--trials", type=positive, default=10_000)
-    parser.add_argument("--seed", type=positive, default=0)
-    add(calibration, 1, tasks=False)
-    parser = add(attention, None, tasks=False)
-    parser.add_argument("text", metavar="TEXT", help="a sentence, or with --sentence a treebank")
-    parser.add_argument("--sentence", type=positive, metavar="NUMBER", help="take it with its tags")
-    add_model_options(parser)
+GoldFile = Annotated[str, typer.Argument(metavar="GOLD", help="A file or a folder")]
+SystemFile = Annotated[str, typer.Argument(help="A parse of it")]
+SystemFiles = Annotated[list[str], typer.Argument(help="Parses of it")]
+Plot = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="A .png, .svg or .pdf")]
+Top = Annotated[int, positive("How many rows")]
+OwnTags = Annotated[bool, flag("--xpos", "The treebank's own tags")]
 
 
-def _show(analysis: Analysis, arguments: Namespace) -> None:
-    tables = analysis(arguments)
-    if arguments.plot:
-        draw_tables(tables, arguments.plot)
-    with open_output(STANDARD_STREAM) as output:
-        if arguments.json:
-            print(json.dumps({table.title: table.records() for table in tables}), file=output)
-        else:
-            print(*tables, sep="\n\n", file=output)
+def add_commands(app: typer.Typer) -> None:
+    group = new_app(help="Print tables and draw plots about a treebank, or about parses of it.")
+    app.add_typer(group, name="analyze")
+    analyses = imbalance, distance, scores, significance, calibration, clauses, attention
+    for analysis in analyses:
+        add_command(group, analysis.__name__, analysis)
 
 
-def _read(arguments: Namespace) -> tuple[list[Sentence], dict[str, list[Sentence]], str]:
-    gold = read_treebank(arguments.gold, arguments.encoding)
-    paths = getattr(arguments, "systems", [])
-    names = [Path(path).stem for path in paths]
-    if len(set(names)) < len(names):
-        names = (
-            paths
-            if len(set(paths)) == len(paths)
-            else [f"{n}: {p}" for n, p in enumerate(paths, 1)]
-        )
-    systems = {n: read_treebank(p, arguments.encoding) for n, p in zip(names, paths, strict=True)}
-    return gold, systems, getattr(arguments, "task", None) or guess_task(gold)
+def _show(tables: list[Table], plot: Path | None, as_json: bool) -> None:
+    if plot:
+        draw_tables(tables, plot)
+    records = {table.title: table.records() for table in tables}
+    say(json.dumps(records) if as_json else "\n\n".join(map(str, tables)))
 
 
-def imbalance(arguments: Namespace) -> list[Table]:
+def _read(
+    gold: str, paths: list[str], encoding: str | None, task: str | None = None
+) -> tuple[list[Sentence], dict[str, list[Sentence]], Task]:
+    sentences = read_treebank(gold, encoding)
+    numbered = [f"{number}: {path}" for number, path in enumerate(paths, start=1)]
+    choices = [Path(path).stem for path in paths], paths, numbered
+    names = next(names for names in choices if len(set(names)) == len(paths))
+    systems = {name: read_treebank(path, encoding) for name, path in zip(names, paths, strict=True)}
+    return sentences, systems, TASKS[task] if task else guess_task(sentences)
+
+
+def imbalance(
+    gold: GoldFile,
+    top: Top = 6,
+    xpos: OwnTags = False,
+    task: TaskName = None,
+    encoding: Encoding = None,
+    plot: Plot = None,
+    as_json: AsJson = False,
+) -> None:
     """How much a word's part of speech says about its edges and their labels."""
-    gold, _, task = _read(arguments)
-    return distributions.imbalance(gold, task, top=arguments.top, xpos=arguments.xpos)
+    sentences, _, chosen = _read(gold, [], encoding, task)
+    _show(distributions.imbalance(sentences, chosen, top=top, xpos=xpos), plot, as_json)
 
 
-def distance(arguments: Namespace) -> list[Table]:
+def distance(
+    gold: GoldFile,
+    systems: SystemFiles,
+    top: Top = 6,
+    xpos: OwnTags = False,
+    task: TaskName = None,
+    encoding: Encoding = None,
+    plot: Plot = None,
+    as_json: AsJson = False,
+) -> None:
     """The KL distance from the gold edges and labels to the predicted, by part of speech."""
-    return distributions.distance(*_read(arguments), top=arguments.top, xpos=arguments.xpos)
+    data = _read(gold, systems, encoding, task)
+    _show(distributions.distance(*data, top=top, xpos=xpos), plot, as_json)
 
 
-def scores(arguments: Namespace) -> list[Table]:
+def scores(
+    gold: GoldFile,
+    systems: SystemFiles,
+    by: Annotated[
+        list[str] | None, choice(comparisons.GROUPINGS, "--by", help="Default: all")
+    ] = None,
+    top: Top = 40,
+    task: TaskName = None,
+    encoding: Encoding = None,
+    plot: Plot = None,
+    as_json: AsJson = False,
+) -> None:
     """Scores by sentence length, by the number of heads in a sentence, and by label."""
-    data = _read(arguments)
-    groupings = arguments.by or comparisons.GROUPINGS
-    return [comparisons.breakdown(*data, by, top=arguments.top) for by in groupings]
+    data = _read(gold, systems, encoding, task)
+    groupings = [name for name in by or () if name] or comparisons.GROUPINGS
+    _show([comparisons.breakdown(*data, name, top=top) for name in groupings], plot, as_json)
 
 
-def significance(arguments: Namespace) -> list[Table]:
+def significance(
+    gold: GoldFile,
+    first: SystemFile,
+    second: SystemFile,
+    trials: Annotated[int, positive()] = 10_000,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    task: TaskName = None,
+    encoding: Encoding = None,
+    plot: Plot = None,
+    as_json: AsJson = False,
+) -> None:
     """A paired permutation test of the difference between two systems."""
-    gold, systems, task = _read(arguments)
-    counts = [comparisons.sentence_counts(gold, system, task) for system in systems.values()]
-    first, second = (float(comparisons.f1(table.sum(axis=0))) for table in counts)
-    chance = comparisons.paired_test(*counts, trials=arguments.trials, seed=arguments.seed)
-    name = comparisons.score_name(task)
-    rows = [list(row) for row in zip(systems, (first, second), strict=True)]
-    test = [[arguments.trials, second - first, chance]]
-    return [
-        Table("Scores", ["System", name], rows, [[name]]),
+    sentences, systems, chosen = _read(gold, [first, second], encoding, task)
+    counts = [comparisons.sentence_counts(sentences, system, chosen) for system in systems.values()]
+    values = [float(comparisons.f1(table.sum(axis=0))) for table in counts]
+    chance = comparisons.paired_test(*counts, trials=trials, seed=seed)
+    name, test = chosen.scoring.score_name, [[trials, values[1] - values[0], chance]]
+    tables = [
+        Table(
+            "Scores", ["System", name], list(map(list, zip(systems, values, strict=True))), [[name]]
+        ),
         Table("Paired permutation test", ["Trials", "Difference", "p"], test, digits=4),
     ]
+    _show(tables, plot, as_json)
 
 
-def calibration(arguments: Namespace) -> list[Table]:
+def calibration(
+    gold: GoldFile,
+    system: SystemFile,
+    encoding: Encoding = None,
+    plot: Plot = None,
+    as_json: AsJson = False,
+) -> None:
     """Check the arcs' probabilities, and show LAS against coverage."""
-    gold, systems, _ = _read(arguments)
-    return reliability(gold, *systems.values())
+    _show(
+        reliability(read_treebank(gold, encoding), read_treebank(system, encoding)), plot, as_json
+    )
 
 
-def attention(arguments: Namespace) -> list[Table]:
+def clauses(
+    gold: GoldFile,
+    system: SystemFile,
+    encoding: Encoding = None,
+    plot: Plot = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score the clauses of a parse against those of the gold trees."""
+    table = score_clauses(read_treebank(gold, encoding), read_treebank(system, encoding))
+    _show([table], plot, as_json)
+
+
+def attention(
+    text: Annotated[str, typer.Argument(help="A sentence, or with --sentence a treebank")],
+    sentence: Annotated[int | None, positive("Take this one, with its tags")] = None,
+    model: ModelName = None,
+    precision: PrecisionName = None,
+    gpu_id: GpuId = -1,
+    plot: Plot = None,
+    as_json: AsJson = False,
+) -> None:
     """An AOI parser's attention on each word, as a head and as a dependent."""
-    from ..formats.docs import Tree
+    from ..annotations.docs import Tree
 
-    nlp = load_model(arguments)
+    nlp = model_choice(model, precision, gpu_id).load()
     parsers: list[Any] = [pipe for _, pipe in nlp.pipeline if hasattr(pipe, "attention")]
     if not parsers:
         raise InputError("The pipeline has no biaffine parser.")
-    source = arguments.text
-    if arguments.sentence:
-        sentences = read_treebank(arguments.text)
-        if arguments.sentence > len(sentences):
-            raise InputError(f"{arguments.text} has only {len(sentences)} sentences.")
-        tree = Tree.from_sentence(sentences[arguments.sentence - 1], with_heads=False)
+    source: Any = text
+    if sentence:
+        sentences = read_treebank(text)
+        if sentence > len(sentences):
+            raise InputError(f"{text} has only {len(sentences)} sentences.")
+        tree = Tree.from_sentence(sentences[sentence - 1], with_heads=False)
         source = tree.to_doc(nlp.vocab, tags=True)
     doc = nlp(source)
     values = parsers[0].attention(doc)
@@ -139,4 +190,4 @@ def attention(arguments: Namespace) -> list[Table]:
     if not rows:
         raise InputError("The text has no words.")
     columns = ["Word", "Head", "Dependent"]
-    return [Table("Attention", columns, rows, [columns[1:]], "shades", digits=3)]
+    _show([Table("Attention", columns, rows, [columns[1:]], "shades", digits=3)], plot, as_json)

@@ -1,48 +1,70 @@
 """Dispatch commands, and turn every foreseeable failure into one line."""
 
-import argparse
-import os
+import io
 import signal
 import sys
 from collections.abc import Sequence
+from typing import Annotated
+
+import typer
 
 from .. import __version__
-from ..errors import InputError
-from . import analyze, data, evaluate, packaging, parse, pretraining
+from ..errors import FULL_INSTALL, NEEDS_FULL_INSTALL, InputError
+from . import analyze, data, distribute, evaluate, parse, pretraining, train
+from .commands import new_app, say, tell, without_quotes
 
 _PROGRAM = "spacy-biaffine"
 
 
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog=_PROGRAM, description="A Vietnamese dependency parser.")
-    parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (parse, evaluate, analyze, packaging, data, pretraining):
-        module.add_commands(commands)
-    return parser
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        say(__version__)
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """A Vietnamese dependency parser."""
+
+
+def build_app() -> typer.Typer:
+    app = new_app()
+    app.callback()(_root)
+    for module in (parse, evaluate, train, analyze, distribute, data, pretraining):
+        module.add_commands(app)
+    return app
 
 
 def run(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
-    arguments = build_parser().parse_args(argv)
+    arguments = without_quotes(sys.argv[1:] if argv is None else argv)
     try:
-        return arguments.run(arguments) or 0
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
-    except BrokenPipeError:
-        # Python flushes standard output once more when it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        typer.main.get_command(build_app()).main(arguments, _PROGRAM, windows_expand_args=False)
+    except SystemExit as end:
+        return int(end.code or 0)
     except InputError as error:
-        print(f"{_PROGRAM}: {error}", file=sys.stderr)
-        return 1
+        return _fail(str(error))
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        print(f"{_PROGRAM}: {place}{error.strerror or error}", file=sys.stderr)
-        return 1
+        return _fail(f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in FULL_INSTALL:
+            raise
+        return _fail(NEEDS_FULL_INSTALL)
+    return 0
+
+
+def _fail(message: str) -> int:
+    tell(f"{_PROGRAM}: {message}")
+    return 1
 
 
 def main() -> None:
     # Exit through the `finally` blocks, which remove unfinished output.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     sys.exit(run())

@@ -1,61 +1,82 @@
-"""What several commands share."""
+"""Options that several commands share."""
 
-import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Annotated, Any
 
+import typer
+
+from ..io.inputs import INPUT_FORMATS
+from ..io.word_lists import read_word_list
 from ..jobs.worker import ModelChoice
-
-if TYPE_CHECKING:
-    from spacy.language import Language
-
-
-def add_command(commands: Any, name: str, run: Callable[[Namespace], int | None]) -> ArgumentParser:
-    parser = commands.add_parser(
-        name, help=run.__doc__, description=run.__doc__, allow_abbrev=False
-    )
-    parser.set_defaults(run=run)
-    return parser
+from ..tasks.registry import TASKS
+from .commands import tell
 
 
-def add_model_options(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--model", metavar="NAME_OR_PATH", help="a pipeline (default: the bundled one)"
-    )
-    parser.add_argument(
-        "--precision", choices=["int8", "mixed", "float32"], help="default: the pipeline's own"
-    )
-    parser.add_argument("--gpu-id", type=int, default=-1, help="default: -1, the CPU")
+def choice(names: Iterable[str], *flags: str, help: str = "") -> Any:
+    """An option that takes one of the `names`."""
+    known = list(names)
+
+    def check(value: str) -> str:
+        if value and value not in known:
+            raise typer.BadParameter(f"{value!r} is not one of {', '.join(known)}.")
+        return value
+
+    return typer.Option(*flags, parser=check, metavar="|".join(known), help=help)
 
 
-def add_encoding_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--encoding", help="such as cp1258 (default: UTF-8, or as a BOM says)")
+def flag(name: str, help: str = "") -> Any:
+    return typer.Option(name, help=help)
 
 
-def model_choice(arguments: Namespace) -> ModelChoice:
-    name = arguments.model
-    # A worker elsewhere has another working folder.
-    if name and getattr(arguments, "scheduler", None) and Path(name).is_dir():
-        name = str(Path(name).resolve())
-    return ModelChoice(name, arguments.precision, arguments.gpu_id)
+def positive(help: str = "") -> Any:
+    return typer.Option(min=1, metavar="N", help=help)
 
 
-def load_model(arguments: Namespace) -> "Language":
-    return model_choice(arguments).load()
+def output_option(help: str = "") -> Any:
+    return typer.Option("--output", "-o", metavar="PATH", help=help)
+
+
+ModelName = Annotated[
+    str | None,
+    typer.Option("--model", metavar="NAME_OR_PATH", help="Default: the bundled pipeline"),
+]
+PrecisionName = Annotated[
+    str | None, choice(["int8", "mixed", "float32"], "--precision", help="Default: the pipeline's")
+]
+GpuId = Annotated[int, typer.Option("--gpu-id", help="-1 is the CPU")]
+Encoding = Annotated[
+    str | None, typer.Option("--encoding", help="Such as cp1258. Default: Unicode")
+]
+WordsFile = Annotated[
+    Path | None,
+    typer.Option("--words", metavar="FILE", help="A word on each line. `a | b` forbids a join"),
+]
+TextField = Annotated[
+    str | None,
+    typer.Option("--text-field", metavar="NAME", help="The column or field with the text"),
+]
+InputFormat = Annotated[
+    str | None, choice(INPUT_FORMATS, "--input-format", help="Default: what a file looks like")
+]
+TaskName = Annotated[str | None, choice(TASKS, "--task", help="Default: what the files have")]
+AsJson = Annotated[bool, flag("--json", "Print JSON")]
+
+
+def model_choice(
+    name: str | None, precision: str | None, gpu_id: int, words: Path | None = None
+) -> ModelChoice:
+    return ModelChoice(name, precision, gpu_id, read_word_list(words) if words else None)
+
+
+def refuse_together(flags: dict[str, Any]) -> None:
+    if len(given := [name for name, value in flags.items() if value]) > 1:
+        raise typer.BadParameter(f"{given[0]} cannot go with {given[1]}.")
 
 
 def warn_of_missing_tags(tags: list[str]) -> None:
     if tags:
-        print(
+        tell(
             f"Warning: the pipeline reads {' and '.join(tags)}, which it does not predict, so it "
-            "will parse poorly. Give it a tagged file with --keep-tags.",
-            file=sys.stderr,
+            "will parse poorly. Give it a tagged file with --keep-tags."
         )
-
-
-def positive(value: str) -> int:
-    if not value.isdecimal() or int(value) < 1:
-        raise ArgumentTypeError(f"{value!r} is not a positive whole number")
-    return int(value)

@@ -2,55 +2,54 @@
 
 import itertools
 import os
-import sys
 import uuid
-from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
+import typer
+
+from ..annotations.items import Item, Rejected
+from ..annotations.sentence import Sentence
 from ..errors import InputError
-from ..formats.conllu import Sentence
-from ..formats.files import STANDARD_STREAM, bytes_read, file_checksum, list_files, open_output
-from ..formats.inputs import INPUT_FORMATS, Item, Reader, Rejected
-from ..formats.outputs import OUTPUT_FORMATS
+from ..io.inputs import Reader
+from ..io.reading import STANDARD_STREAM, list_files
+from ..io.treebanks import suffix_of
+from ..io.writing import check_outputs, open_output
 from ..jobs import runners
-from ..jobs.corpus import parse_to_file, parse_to_folder
-from ..jobs.shards import REJECTED, ShardFolder
+from ..jobs.parsing import parse_to_file, parse_to_folder
+from ..jobs.shards import REJECTED, describe_input, describe_job, open_shards
 from ..jobs.worker import Description, Job, describe
+from ..render.outputs import OUTPUT_FORMATS, SPREADSHEETS
+from ..tasks.registry import TASKS
+from .commands import add_command, tell
 from .options import (
-    add_command,
-    add_encoding_option,
-    add_model_options,
+    Encoding,
+    GpuId,
+    InputFormat,
+    ModelName,
+    PrecisionName,
+    TextField,
+    WordsFile,
+    choice,
+    flag,
     model_choice,
+    output_option,
     positive,
+    refuse_together,
     warn_of_missing_tags,
 )
 from .progress import progress_bar
 
 _SOME_REJECTED = 3
-_NEEDED_TASKS = {"sdp": "graphs", "sdp2014": "graphs", "brackets": "brackets"}
+_NEEDED_TASKS = {name: task.name for task in TASKS.values() for name in task.own_formats}
 
 
-def add_commands(commands: Any) -> None:
-    parser = add_command(commands, "parse", parse)
-    add = parser.add_argument
-    add("files", nargs="*", metavar="FILE", help="files or folders (default: standard input)")
-    add("--output", "-o", default=STANDARD_STREAM, metavar="PATH", help="a file, or FOLDER/")
-    add("--format", choices=OUTPUT_FORMATS, help="default: conllu, or as graphs and brackets came")
-    add("--input-format", choices=INPUT_FORMATS, help="default: what a file looks like, else text")
-    add("--text-field", metavar="NAME", help="of JSON Lines records (default: text)")
-    add("--keep-tags", action="store_true", help="use an annotated file's own tags")
-    add("--keep-arcs", action="store_true", help="keep the heads and labels that are filled in")
-    add("--probabilities", action="store_true", help="add ArcProb to CoNLL-U's MISC")
-    add_encoding_option(parser)
-    add_model_options(parser)
-    place = parser.add_mutually_exclusive_group()
-    place.add_argument("--n-process", type=positive, default=1, metavar="N")
-    place.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    add("--shard-size", type=positive, default=1_000_000, metavar="CHARACTERS")
+def add_commands(app: typer.Typer) -> None:
+    add_command(app, "parse", parse)
 
 
 def _find_files(names: list[str], output: str) -> list[Path]:
@@ -69,16 +68,14 @@ def _find_files(names: list[str], output: str) -> list[Path]:
     return files
 
 
-def _choose_runner(arguments: Namespace) -> AbstractContextManager[runners.Runner]:
-    if arguments.scheduler:
-        return runners.on_dask(arguments.scheduler)
-    if arguments.n_process > 1:
-        return runners.in_processes(arguments.n_process)
-    return runners.in_this_process()
+def _choose_runner(scheduler: str | None, processes: int) -> AbstractContextManager[runners.Runner]:
+    if scheduler:
+        return runners.on_dask(scheduler)
+    return runners.in_processes(processes) if processes > 1 else runners.in_this_process()
 
 
-def _choose_format(arguments: Namespace, first: object, model: Description) -> str:
-    if name := arguments.format:
+def _choose_format(name: str | None, first: object, model: Description) -> str:
+    if name:
         if name in _NEEDED_TASKS and _NEEDED_TASKS[name] not in model.tasks:
             raise InputError(
                 f"--format {name} needs a pipeline that predicts {_NEEDED_TASKS[name]}."
@@ -86,7 +83,7 @@ def _choose_format(arguments: Namespace, first: object, model: Description) -> s
         return name
     if isinstance(first, Sentence) and _NEEDED_TASKS.get(first.format) in model.tasks:
         return first.format
-    return "brackets" if model.tasks == ["brackets"] else "conllu"
+    return TASKS[model.tasks[0]].default_format if len(model.tasks) == 1 else "conllu"
 
 
 def _check_kept_arcs(items: Iterable[Item | Rejected]) -> Iterator[Item | Rejected]:
@@ -96,66 +93,107 @@ def _check_kept_arcs(items: Iterable[Item | Rejected]) -> Iterator[Item | Reject
         yield item
 
 
-def parse(arguments: Namespace) -> int:
+def parse(
+    files: Annotated[list[str] | None, typer.Argument(help="Default: standard input")] = None,
+    output: Annotated[str, output_option("A file, or FOLDER/")] = STANDARD_STREAM,
+    output_format: Annotated[
+        str | None, choice(OUTPUT_FORMATS, "--format", help="Default: conllu, or as the file came")
+    ] = None,
+    rows: Annotated[str, choice(["words", "clauses"], "--rows", help="Of csv and xlsx")] = "words",
+    input_format: InputFormat = None,
+    text_field: TextField = None,
+    words: WordsFile = None,
+    keep_tags: Annotated[bool, flag("--keep-tags", "Use an annotated file's own tags")] = False,
+    keep_arcs: Annotated[bool, flag("--keep-arcs", "Keep the heads and labels given")] = False,
+    probabilities: Annotated[bool, flag("--probabilities", "Add ArcProb to MISC")] = False,
+    least_certain: Annotated[
+        int | None, positive("Write only so many sentences, to correct")
+    ] = None,
+    encoding: Encoding = None,
+    model: ModelName = None,
+    precision: PrecisionName = None,
+    gpu_id: GpuId = -1,
+    n_process: Annotated[int, positive()] = 1,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Of Dask")] = None,
+    shard_size: Annotated[int, positive("In characters")] = 1_000_000,
+) -> int:
     """Parse text, and write CoNLL-U or another format."""
-    files = _find_files(arguments.files or [STANDARD_STREAM], arguments.output)
-    is_stream = arguments.output == STANDARD_STREAM
-    to_folder = not is_stream and (
-        arguments.output[-1:] in ("/", os.sep) or Path(arguments.output).is_dir()
-    )
-    are_regular = all(file.is_file() and str(file) != STANDARD_STREAM for file in files)
+    refuse_together({"--n-process": n_process > 1, "--scheduler": scheduler})
+    paths = _find_files(files or [STANDARD_STREAM], output)
+    is_stream = output == STANDARD_STREAM
+    to_folder = not is_stream and (output[-1:] in ("/", os.sep) or Path(output).is_dir())
+    are_regular = all(path.is_file() and str(path) != STANDARD_STREAM for path in paths)
     if to_folder and not are_regular:
         raise InputError("A run into a folder reads its input again to continue. Give it files.")
-    reader = Reader(arguments.input_format, arguments.encoding, arguments.text_field, to_folder)
-    items = reader.read_files(files)
+    if not output_format and (suffix := suffix_of(output)[1:]) in SPREADSHEETS:
+        output_format = suffix
+    # A worker elsewhere has another working folder.
+    if model and scheduler and Path(model).is_dir():
+        model = str(Path(model).resolve())
+    job = Job(
+        model_choice(model, precision, gpu_id, words),
+        uuid.uuid4().hex,
+        identify=to_folder or bool(scheduler),
+        output_format=output_format or "",
+        keep_tags=keep_tags,
+        keep_arcs=keep_arcs,
+        probabilities=probabilities or bool(least_certain),
+        clause_rows=rows == "clauses",
+        least_certain=least_certain or 0,
+    )
+    _check_job(job, output, to_folder)
+    reader = Reader(input_format, encoding, text_field, to_folder)
+    described = describe_input(Path(output), paths) if to_folder else []
+    total = sum(path.stat().st_size for path in paths) if are_regular else None
     with ExitStack() as stack:
         if not to_folder:
-            output = stack.enter_context(open_output(arguments.output))
-        total = sum(file.stat().st_size for file in files) if are_regular else None
-        start = bytes_read()
-        first = list(itertools.islice(items, 1))
-        items = itertools.chain(first, items)
-        if arguments.keep_arcs:
-            items = _check_kept_arcs(items)
-        runner = stack.enter_context(_choose_runner(arguments))
-        job = _plan(arguments, runner, first[0] if first else None, to_folder)
+            check_outputs([output], inputs=[words] if words else [])
+            stream = stack.enter_context(open_output(output))
         bar = stack.enter_context(progress_bar(total=total, unit="B", output_on_screen=is_stream))
-
-        def advance() -> None:
-            bar.update(bytes_read() - start - bar.n)
-
-        if not to_folder:
-            parse_to_file(runner, job, items, output, advance)
-            return 0
-        options = asdict(replace(job, run="", checksum=None)) | asdict(reader)
-        identity = {
-            "input": [[str(file), file_checksum(file)] for file in files],
-            "model": [job.checksum, job.model.precision],
-            "options": options | {"model": None, "shard_size": arguments.shard_size},
-        }
-        folder = ShardFolder(Path(arguments.output), OUTPUT_FORMATS[job.output_format], identity)
-        totals = parse_to_folder(runner, job, items, folder, arguments.shard_size, advance)
-    summary = "{sentences:,} sentences and {words:,} words in {shards:,} shards, "
-    summary += "{skipped:,} of them from an earlier run. Records set aside: {rejected:,}"
-    where = f", in {folder.path / REJECTED}" if totals["rejected"] else ""
-    print(f"{summary.format_map(totals)}{where}.", file=sys.stderr)
+        items = reader.read_files(paths, [name for name, _ in described], bar.update)
+        first = list(islice(items, 1))
+        items = itertools.chain(first, items)
+        if keep_arcs:
+            items = _check_kept_arcs(items)
+        runner = stack.enter_context(_choose_runner(scheduler, n_process))
+        job = _plan(job, runner, n_process, first[0] if first else None)
+        if to_folder:
+            identity = {"input": described} | describe_job(job, reader, paths, shard_size)
+            shards = open_shards(Path(output), OUTPUT_FORMATS[job.output_format], identity)
+            totals = parse_to_folder(runner, job, items, stack.enter_context(shards), shard_size)
+        else:
+            totals = parse_to_file(runner, job, items, stream)
+    if totals["empty"]:
+        tell(f"Records without any word, which this format cannot hold: {totals['empty']:,}.")
+    if to_folder:
+        summary = "{sentences:,} sentences and {words:,} words in {shards:,} shards, "
+        summary += "{skipped:,} of them from an earlier run. Records set aside: {rejected:,}"
+        where = f", in {Path(output, REJECTED)}" if totals["rejected"] else ""
+        tell(f"{summary.format_map(totals)}{where}.")
     return _SOME_REJECTED if totals["rejected"] else 0
 
 
-def _plan(arguments: Namespace, runner: runners.Runner, first: object, to_folder: bool) -> Job:
-    job = Job(model_choice(arguments), uuid.uuid4().hex, to_folder or bool(arguments.scheduler))
+def _check_job(job: Job, output: str, to_folder: bool) -> None:
+    if job.output_format == "xlsx" and not (to_folder or output.lower().endswith(".xlsx")):
+        raise InputError("--format xlsx needs --output FILE.xlsx, or a folder.")
+    if job.clause_rows and job.output_format not in (*SPREADSHEETS, "clauses"):
+        raise InputError("--rows is for --format csv and xlsx.")
+    if job.least_certain and (to_folder or job.output_format not in ("", "conllu", "tree", "html")):
+        raise InputError("--least-certain writes one file of conllu, tree or html.")
+
+
+def _plan(job: Job, runner: runners.Runner, processes: int, first: object) -> Job:
+    """Settle what depends on the model."""
     # One request for each process, so that they load the model at the same time.
-    model = [runner.submit(describe, job) for _ in range(arguments.n_process)][0].result()
-    if not arguments.keep_tags:
+    model = [runner.submit(describe, job) for _ in range(processes)][0].result()
+    if not job.keep_tags:
         warn_of_missing_tags(model.missing_tags)
-    if arguments.keep_arcs and not model.keeps_arcs:
-        raise InputError("--keep-arcs needs a pipeline with a biaffine_parser.")
-    output_format = _choose_format(arguments, first, model)
-    return replace(
-        job,
-        checksum=model.checksum,
-        output_format=output_format,
-        keep_tags=arguments.keep_tags,
-        keep_arcs=arguments.keep_arcs,
-        probabilities=arguments.probabilities or output_format in ("tree", "html"),
-    )
+    for option, is_asked in (
+        ("--keep-arcs", job.keep_arcs),
+        ("--least-certain", job.least_certain),
+    ):
+        if is_asked and not model.keeps_arcs:
+            raise InputError(f"{option} needs a pipeline with a biaffine_parser.")
+    name = _choose_format(job.output_format, first, model)
+    probabilities = job.probabilities or OUTPUT_FORMATS[name].needs_probabilities
+    return replace(job, checksum=model.checksum, output_format=name, probabilities=probabilities)

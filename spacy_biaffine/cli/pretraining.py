@@ -2,102 +2,129 @@
 
 import json
 import os
-import sys
-from argparse import Namespace
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-from ..formats.conllu import FORM
-from ..formats.files import open_output
-from ..formats.treebanks import read_treebank
-from .options import add_command, positive
+import typer
+
+from ..annotations.sentence import FORM
+from ..io.treebanks import read_treebank
+from ..io.writing import check_kind, check_outputs, open_output, replacing, replacing_folder
+from ..text.corrections import Corrections
+from ..training.fit_boundaries import count_capitals, learn_weights
+from ..training.raw_text import read_except, read_segmented
+from .commands import add_command, say, tell
+from .options import output_option, positive
 
 _POOR_COVERAGE = 0.8
+_PACKED = rb".{1,2}format_version"
+Excluded = Annotated[
+    list[Path] | None,
+    typer.Option("--exclude", metavar="TEXT...", help="Never take sentences that match these"),
+]
+Segmented = Annotated[Path, typer.Argument(help="Segmented text")]
 
 
-def add_commands(commands: Any) -> None:
-    parser = add_command(commands, "train-tokenizer", train_tokenizer)
-    parser.add_argument("treebank", metavar="TREEBANK")
-    parser.add_argument("output", type=Path, metavar="FILE")
-    parser.add_argument("--text", type=Path, metavar="SEGMENTED", help="to learn names from")
-
-    parser = add_command(commands, "train-vectors", train_vectors)
-    parser.add_argument("text", type=Path, metavar="SEGMENTED")
-    parser.add_argument("output", type=Path, metavar="FILE")
-    parser.add_argument("--width", type=positive, default=100)
-    parser.add_argument("--epochs", type=positive, default=5)
-    parser.add_argument("--min-count", type=positive, default=5)
-
-    parser = add_command(commands, "convert-vectors", convert_vectors)
-    parser.add_argument(
-        "vectors", type=Path, metavar="FILE", help="word2vec, fastText .vec or GloVe"
-    )
-    parser.add_argument("output", type=Path, metavar="FOLDER")
-    parser.add_argument("--max-words", type=positive, default=0, help="keep the first so many")
-    parser.add_argument("--width", type=positive, default=0, help="reduce to this width by PCA")
-    parser.add_argument("--treebank", help="report how much of it the vectors cover")
-    parser.add_argument("--lang", default="vi", help="of the pipeline that will use them")
-
-    parser = add_command(commands, "train-elmo", train_elmo)
-    parser.add_argument("text", type=Path, metavar="SEGMENTED")
-    parser.add_argument("output", type=Path, metavar="FOLDER")
-    parser.add_argument("--width", type=positive, default=64, help="of each direction's output")
-    parser.add_argument("--words", type=positive, default=2_000_000, help="how many to train on")
+def add_commands(app: typer.Typer) -> None:
+    add_command(app, "train-tokenizer", train_tokenizer)
+    add_command(app, "train-restorer", train_restorer)
+    add_command(app, "train-vectors", train_vectors)
+    add_command(app, "convert-vectors", convert_vectors)
+    add_command(app, "train-elmo", train_elmo)
 
 
-def train_tokenizer(arguments: Namespace) -> None:
+def train_tokenizer(
+    treebank: str,
+    output: Path,
+    text: Annotated[Path | None, typer.Option(help="Segmented text to learn names from")] = None,
+) -> None:
     """Learn corrections that move pyvi's word boundaries toward a treebank's."""
-    from ..text.corrections import Corrections
-    from ..training.corrections import count_capitals, learn_weights
-    from ..training.raw_text import read_segmented
-
-    sentences = read_treebank(arguments.treebank)
+    check_outputs([output], inputs=[treebank, *filter(None, [text])])
+    check_kind(output, rb'\{"weights":', "a file from train-tokenizer")
+    sentences = read_treebank(treebank)
     corrections = Corrections()
-    if arguments.text:
-        count_capitals(read_segmented(arguments.text), corrections)
+    if text:
+        count_capitals(read_segmented(text), corrections)
     learn_weights(([row[FORM] for row in sentence.words] for sentence in sentences), corrections)
-    with open_output(arguments.output) as file:
+    with open_output(output) as file:
         json.dump(corrections.to_json(), file, ensure_ascii=False)
 
 
-def train_vectors(arguments: Namespace) -> None:
+def train_restorer(
+    texts: Annotated[list[Path], typer.Argument(help="Segmented text or CoNLL-U")],
+    output: Annotated[Path, output_option()],
+    stress: Annotated[
+        list[Path] | None, typer.Option(metavar="TEXT...", help="More, that counts six times")
+    ] = None,
+    exclude: Excluded = None,
+    epochs: Annotated[int, positive()] = 2,
+) -> None:
+    """Learn to restore diacritics and chat spellings, from text that is spelled well."""
+    from ..training import fit_restorer
+
+    check_outputs([output], inputs=[*texts, *(stress or ()), *(exclude or ())])
+    check_kind(output, _PACKED, "a file from train-restorer")
+    sentences = read_except(texts, exclude or ()) + read_except(stress or (), exclude or ()) * 6
+    _write_bytes(output, fit_restorer.train_restorer(sentences, epochs, say).to_bytes())
+
+
+def _write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+def train_vectors(
+    text: Segmented,
+    output: Path,
+    width: Annotated[int, positive()] = 100,
+    epochs: Annotated[int, positive()] = 5,
+    min_count: Annotated[int, positive()] = 5,
+) -> None:
     """Train word2vec vectors on segmented text."""
     from ..training import vectors
 
+    check_outputs([output], inputs=[text])
+    check_kind(output, rb"\d+ \d+\n", "a word2vec file")
+    workers = os.cpu_count() or 1
     vectors.train_vectors(
-        arguments.text,
-        arguments.output,
-        width=arguments.width,
-        epochs=arguments.epochs,
-        min_count=arguments.min_count,
-        workers=os.cpu_count() or 1,
+        text, output, width=width, epochs=epochs, min_count=min_count, workers=workers
     )
 
 
-def convert_vectors(arguments: Namespace) -> None:
+def convert_vectors(
+    vectors: Annotated[Path, typer.Argument(help="word2vec, fastText .vec or GloVe")],
+    output: Annotated[Path, typer.Argument(help="A folder")],
+    max_words: Annotated[int | None, positive("Keep the first so many")] = None,
+    width: Annotated[int | None, positive("Reduce to this width by PCA")] = None,
+    treebank: Annotated[str | None, typer.Option(help="Report how much of it they cover")] = None,
+    lang: Annotated[str, typer.Option(help="Of the pipeline that will use them")] = "vi",
+) -> None:
     """Convert a vectors file into a folder for `paths.vectors`."""
+    from ..packaging.exporting import vectors_files
     from ..training.vectors import coverage, load_vectors
 
-    sentences = read_treebank(arguments.treebank) if arguments.treebank else []
-    nlp = load_vectors(
-        arguments.vectors, lang=arguments.lang, max_words=arguments.max_words, width=arguments.width
-    )
-    arguments.output.mkdir(parents=True, exist_ok=True)
-    nlp.to_disk(arguments.output)
-    print("{:,} vectors of width {}.".format(*nlp.vocab.vectors.shape))
+    sentences = read_treebank(treebank) if treebank else []
+    with replacing_folder(output, vectors_files, "converted vectors") as draft:
+        nlp = load_vectors(vectors, lang=lang, max_words=max_words or 0, width=width or 0)
+        nlp.to_disk(draft)
+    say("{:,} vectors of width {}.".format(*nlp.vocab.vectors.shape))
     if sentences:
         shares = coverage(nlp.vocab, [row[FORM] for s in sentences for row in s.words])
-        print("Coverage: " + ", ".join(f"{share:.1%} of {name}" for name, share in shares.items()))
+        say("Coverage: " + ", ".join(f"{share:.1%} of {name}" for name, share in shares.items()))
         if shares["words"] < _POOR_COVERAGE or shares.get("compounds", 1) < _POOR_COVERAGE / 2:
-            print(
+            tell(
                 "Warning: the vectors cover the treebank poorly. Were they trained on "
-                "word-segmented text of this language?",
-                file=sys.stderr,
+                "word-segmented text of this language?"
             )
 
 
-def train_elmo(arguments: Namespace) -> None:
+def train_elmo(
+    text: Segmented,
+    output: Annotated[Path, typer.Argument(help="A folder")],
+    width: Annotated[int, positive("Of each direction's output")] = 64,
+    words: Annotated[int, positive("How many to train on")] = 2_000_000,
+) -> None:
     """Pre-train a small ELMo on segmented text."""
-    from ..training.elmo import pretrain_elmo
+    from ..training.elmo_pretraining import pretrain_elmo
 
-    pretrain_elmo(arguments.text, arguments.output, width=arguments.width, words=arguments.words)
+    pretrain_elmo(text, output, width=width, words=words)

@@ -1,1 +1,1 @@
-"""Scores."""
+"""Protocols and analyses over the tasks' scores."""

@@ -1,33 +1,53 @@
 """Where systems differ, and whether the difference is more than chance."""
 
+import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from ..formats.conllu import Sentence
-from .conll18 import Counts
-from .pairs import Comparison, compare, count
-from .tables import Table
+from ..annotations.sentence import Sentence
+from ..render.tables import Table
+from ..tasks.protocol import Task
+from ..tasks.scoring import Comparison, Counts, count
+from ..tasks.trees.conll18 import Tally, score_sentences
+from .pairs import compare
 
-# For each way to group sentences: the title, and the width and the number of the bands.
-_BANDS = {"length": ("Words", 10, 6), "heads": ("Heads", 3, 8)}
+# For each way to group sentences: the title, and the limits of the bands.
+_BANDS = {"length": ("Words", range(10, 60, 10)), "heads": ("Heads", range(3, 24, 3))}
 GROUPINGS = (*_BANDS, "label")
 
 
-def score_name(task: str) -> str:
-    return "LAS" if task == "trees" else "LF"
+def group_by_size(sizes: Iterable[int], limits: Sequence[int]) -> dict[str, list[int]]:
+    """The indices in each band that has any. A band ends at its limit, and the last is open."""
+    names = [f"{low + 1}-{high}" for low, high in pairwise([0, *limits])] + [f"{limits[-1] + 1}+"]
+    bands: dict[str, list[int]] = {name: [] for name in names}
+    for index, size in enumerate(sizes):
+        bands[names[bisect_left(limits, size)]].append(index)
+    return {name: indices for name, indices in bands.items() if indices}
 
 
 def _by_band(gold: Sequence[Sentence], compared: list[Comparison], by: str) -> dict[str, Counts]:
-    _, width, bands = _BANDS[by]
-    totals = [Counts() for _ in range(bands)]
-    for sentence, comparison in zip(gold, compared, strict=True):
-        size = len(sentence.words if by == "length" else {h for h, _, _ in comparison[0]} - {"0"})
-        totals[min(max(size - 1, 0) // width, bands - 1)] += count(comparison)
-    names = [f"{band * width + 1}-{(band + 1) * width}" for band in range(bands - 1)]
-    names = [f"≤{width}", *names[1:], f"{(bands - 1) * width + 1}+"]
-    return {name: total for name, total in zip(names, totals, strict=True) if total.gold}
+    limits = _BANDS[by][1]
+    sizes = (
+        len(sentence.words if by == "length" else {head for head, _, _ in expected} - {"0"})
+        for sentence, (expected, _) in zip(gold, compared, strict=True)
+    )
+    return {
+        re.sub("^1-", "≤", name): sum((count(compared[index]) for index in indices), Counts())
+        for name, indices in group_by_size(sizes, limits).items()
+    }
+
+
+def score_by_length(gold: Sequence[Sentence], system: Sequence[Sentence]) -> dict[str, Tally]:
+    """CoNLL 2018 scores by the number of words, for two lists of the same sentences."""
+    bands = group_by_size((len(sentence.words) for sentence in gold), (10, 25, 40))
+    return {
+        name: score_sentences([gold[i] for i in indices], [system[i] for i in indices])
+        for name, indices in bands.items()
+    }
 
 
 def _by_label(compared: list[Comparison]) -> dict[str, Counts]:
@@ -40,7 +60,7 @@ def _by_label(compared: list[Comparison]) -> dict[str, Counts]:
 
 
 def breakdown(
-    gold: Sequence[Sentence], systems: dict[str, list[Sentence]], task: str, by: str, *, top: int
+    gold: Sequence[Sentence], systems: dict[str, list[Sentence]], task: Task, by: str, *, top: int
 ) -> Table:
     compared = [compare(gold, system, task) for system in systems.values()]
     groups = [_by_label(c) if by == "label" else _by_band(gold, c, by) for c in compared]
@@ -51,11 +71,11 @@ def breakdown(
     ]
     if by == "label":
         return Table("F1 by label", ["Label", "Gold", *systems], rows[:top], [list(systems)])
-    title, columns = f"{score_name(task)} by {by}", [_BANDS[by][0], "Gold", *systems]
+    title, columns = f"{task.scoring.score_name} by {by}", [_BANDS[by][0], "Gold", *systems]
     return Table(title, columns, rows, [list(systems)], "lines")
 
 
-def sentence_counts(gold: Sequence[Sentence], system: Sequence[Sentence], task: str) -> np.ndarray:
+def sentence_counts(gold: Sequence[Sentence], system: Sequence[Sentence], task: Task) -> np.ndarray:
     """[sentence, 2]: the numerator and the denominator of the labelled F1."""
     counts = map(count, compare(gold, system, task))
     return np.array([(2 * c.correct, c.gold + c.system) for c in counts])

@@ -5,10 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from ..annotations.sentence import ID, UNKNOWN, Sentence, tag_of
 from ..errors import InputError
-from ..formats.conllu import ID, UNKNOWN, Sentence, tag_of
-from .pairs import Pair, compare
-from .tables import Table
+from ..render.tables import Table
+from ..tasks.protocol import Task
+from ..tasks.scoring import Pair
+from .pairs import compare
 
 _ROLES = ("Head", "Dependent")
 # Added to every count, so that an outcome that a system never gives has a finite distance.
@@ -25,7 +27,7 @@ class _Profile:
 
 
 def _profiles(
-    gold: Sequence[Sentence], pairs: Iterable[Iterable[Pair]], task: str, role: int, xpos: bool
+    gold: Sequence[Sentence], pairs: Iterable[Iterable[Pair]], task: Task, role: int, xpos: bool
 ) -> dict[str, _Profile]:
     """By gold tag, those with the most edges first."""
     profiles: dict[str, _Profile] = defaultdict(_Profile)
@@ -33,9 +35,9 @@ def _profiles(
         labels = defaultdict(list)
         for pair in sentence_pairs:
             # A tree's root is a dependent like any other word, but a top is no edge of a graph.
-            if pair[0] != "0" or task == "trees":
+            if pair[0] != "0" or task.scoring.counts_root:
                 labels[pair[role]].append(pair[2])
-        for row in sentence.nodes if task == "graphs" else sentence.words:
+        for row in task.scoring.rows(sentence):
             profile = profiles[tag_of(row, own=xpos)]
             profile.words += 1
             profile.with_edge += row[ID] in labels
@@ -45,7 +47,7 @@ def _profiles(
     return dict(sorted(profiles.items(), key=lambda item: (-item[1].labels.total(), item[0])))
 
 
-def imbalance(gold: Sequence[Sentence], task: str, *, top: int, xpos: bool) -> list[Table]:
+def imbalance(gold: Sequence[Sentence], task: Task, *, top: int, xpos: bool) -> list[Table]:
     pairs = [list(expected.elements()) for expected, _ in compare(gold, gold, task, subtypes=True)]
     tables = []
     for role, title in enumerate(_ROLES):
@@ -78,7 +80,12 @@ def divergence(gold: Sequence[int], system: Sequence[int]) -> float:
 
 
 def distance(
-    gold: Sequence[Sentence], systems: dict[str, list[Sentence]], task: str, *, top: int, xpos: bool
+    gold: Sequence[Sentence],
+    systems: dict[str, list[Sentence]],
+    task: Task,
+    *,
+    top: int,
+    xpos: bool,
 ) -> list[Table]:
     compared = [compare(gold, system, task, subtypes=True) for system in systems.values()]
     tables = []

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 
 from spacy.language import Language
 
-from ..formats.conllu import (
+from ..annotations.sentence import (
     DEPREL,
     DEPS,
+    FEATS,
     FORM,
     HEAD,
     LEMMA,
@@ -17,19 +18,16 @@ from ..formats.conllu import (
     Sentence,
     has_space_after,
 )
-from ..formats.docs import doc_sentences
-from ..formats.penn import COMMENT
-from ..pipeline.annotating import annotate
+from ..io.penn import COMMENT
+from ..pipeline.annotating import annotate, doc_sentences
 from ..text.normalize import space_underscores, strip_diacritics
 from ..text.typing_style import typed_spaces
-from .conll18 import Scores, score_sentences
 
 SENTENCES_PER_PARAGRAPH = 10
 RESPELLINGS: dict[str, Callable[[str], str]] = {
     "lowercase": str.lower,
     "no-diacritics": strip_diacritics,
 }
-_LENGTH_BANDS = {"1-10": 10, "11-25": 25, "26-40": 40, "41+": float("inf")}
 
 
 def respell(sentences: Sequence[Sentence], name: str) -> list[Sentence]:
@@ -63,7 +61,7 @@ def parse_text(nlp: Language, gold: Sequence[Sentence], *, typed: bool) -> list[
 
 
 def parse_gold_words(nlp: Language, gold: Sequence[Sentence], *, keep_tags: bool) -> list[Sentence]:
-    hidden = [HEAD, DEPREL, DEPS, *(() if keep_tags else (LEMMA, UPOS, XPOS))]
+    hidden = [HEAD, DEPREL, DEPS, *(() if keep_tags else (LEMMA, UPOS, XPOS, FEATS))]
     sentences = copy.deepcopy(list(gold))
     for sentence in sentences:
         sentence.set_metadata(COMMENT, None)
@@ -71,16 +69,3 @@ def parse_gold_words(nlp: Language, gold: Sequence[Sentence], *, keep_tags: bool
             for column in hidden:
                 row[column] = UNKNOWN
     return list(annotate(nlp, sentences, keep_tags=keep_tags))
-
-
-def score_by_length(gold: Sequence[Sentence], system: Sequence[Sentence]) -> dict[str, Scores]:
-    """Scores by the number of words, for two lists of the same sentences."""
-    bands: dict[str, list[int]] = {name: [] for name in _LENGTH_BANDS}
-    for index, sentence in enumerate(gold):
-        length = len(sentence.words)
-        bands[next(name for name, limit in _LENGTH_BANDS.items() if length <= limit)].append(index)
-    return {
-        name: score_sentences([gold[i] for i in indices], [system[i] for i in indices])
-        for name, indices in bands.items()
-        if indices
-    }

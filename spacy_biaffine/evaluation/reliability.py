@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..annotations.items import PROBABILITY
+from ..annotations.sentence import HEAD, UNKNOWN, Sentence, misc_value
 from ..errors import InputError
-from ..formats.conllu import HEAD, UNKNOWN, Sentence, misc_value
-from ..formats.parsed import PROBABILITY
+from ..render.tables import Table
+from ..tasks.trees.task import TreeTask
 from .pairs import compare
-from .tables import Table
 
 _BINS = 10
 _THRESHOLDS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
@@ -35,7 +36,7 @@ def _read_chance(sentence: Sentence, row: list[str]) -> float:
 
 
 def reliability(gold: Sequence[Sentence], system: Sequence[Sentence]) -> list[Table]:
-    exact, main = (compare(gold, system, "trees", subtypes=flag) for flag in (True, False))
+    exact, main = (compare(gold, system, TreeTask(), subtypes=flag) for flag in (True, False))
     values = []
     for expected, found, *comparisons in zip(gold, system, exact, main, strict=True):
         right = [{word for _, word, _ in want & got} for want, got in comparisons]

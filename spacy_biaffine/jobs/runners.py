@@ -8,9 +8,9 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import CancelledError, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -90,31 +90,42 @@ def in_processes(count: int) -> Iterator[Runner]:
 def on_dask(address: str) -> Iterator[Runner]:
     try:
         from distributed import Client, KilledWorker
-        from distributed.client import FutureCancelledError
+        from distributed.comm import CommClosedError
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install distributed") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
 
+    lost = InputError(f"Lost the Dask scheduler at {address}. Start it, and run this again.")
+
+    def ask(question: Callable[[], Any]) -> Any:
+        try:
+            return question()
+        except Exception:  # A closing client fails in many ways.
+            raise lost from None
+
     def submit(function: Callable[..., Any], *arguments: Any) -> Any:
         # Dask would search the lists and tuples of plain arguments for tasks.
-        return client.submit(_Call(function, arguments), pure=False)
+        return ask(lambda: client.submit(_Call(function, arguments), pure=False))
 
     def window() -> int:
-        return _BATCHES_PER_WORKER * max(1, len(client.nthreads()))
+        return _BATCHES_PER_WORKER * max(1, len(ask(client.nthreads)))
 
     try:
-        with client:
-            if not client.nthreads():
-                print(f"Waiting for a worker to join {address}.", file=sys.stderr)
-            yield Runner(submit, window)
+        if not ask(client.nthreads):
+            print(f"Waiting for a worker to join {address}.", file=sys.stderr)
+        yield Runner(submit, window)
     except KilledWorker:
         raise InputError("One batch killed several workers, perhaps for lack of memory.") from None
-    except FutureCancelledError:
-        raise InputError(f"Lost the Dask scheduler at {address}.") from None
+    except (CancelledError, CommClosedError):
+        raise lost from None
+    finally:
+        with suppress(Exception):
+            client.close(timeout=5)
 
 
 @dataclass

@@ -6,17 +6,20 @@ A shard is finished when its receipt is there and has its size. The receipt is w
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..formats.batches import BATCH_CHARACTERS, Record, batch_items, size_of
-from ..formats.files import open_output
-from ..formats.json_lines import dump_line
-from ..formats.outputs import OutputFormat
-from .worker import Result
-from .writing import write_results
+from ..io.batches import BATCH_CHARACTERS, Record, batch_items, size_of
+from ..io.inputs import Reader
+from ..io.reading import file_checksum
+from ..io.resumable import read_manifest, resumable_folder
+from ..io.writing import open_output
+from ..render.json_lines import dump_line
+from ..render.outputs import OutputFormat
+from .results import write_results
+from .worker import Job, Result
 
 REJECTED = "rejected"
 _STATE = ".job"
@@ -32,35 +35,62 @@ def split_shards(items: Iterable[Record], characters: int) -> Iterator[tuple[int
             shard, size = shard + 1, 0
 
 
-class ShardFolder:
-    def __init__(self, path: Path, output_format: OutputFormat, identity: dict[str, Any]) -> None:
-        """`identity` has all that decides the output, by what to call it if it changed."""
-        self.path = path
-        self.format = output_format
-        manifest = path / _STATE / "identity.json"
-        if manifest.exists():
-            saved = _read_json(manifest) or {}
-            if changed := [key for key, value in identity.items() if saved.get(key) != value]:
-                raise InputError(
-                    f"{path}: the {' and the '.join(changed)} changed since this folder was "
-                    "begun. Delete it, or choose another."
-                )
-        elif any(path.glob("part-*")):
-            raise InputError(f"{path}: holds parts that this command did not write.")
-        else:
-            manifest.parent.mkdir(parents=True, exist_ok=True)
-            with open_output(manifest) as file:
-                json.dump(identity, file)
-        for unfinished in [*path.glob(".part-*.part"), *path.glob("*/.part-*.part")]:
-            unfinished.unlink(missing_ok=True)
+def _manifest(folder: Path) -> Path:
+    return folder / _STATE / "identity.json"
+
+
+def describe_input(folder: Path, files: list[Path]) -> list[list[str]]:
+    """Each file's name and checksum. The same files keep the names that the folder began with."""
+    described = [[str(file), file_checksum(file)] for file in files]
+    saved = (read_manifest(_manifest(folder)) or {}).get("input")
+
+    def without_folders(entries: Any) -> list[tuple[str, str]]:
+        return [(Path(name).name, checksum) for name, checksum in entries]
+
+    with suppress(TypeError, ValueError):
+        if without_folders(saved) == without_folders(described):
+            return list(saved or ())
+    return described
+
+
+def describe_job(job: Job, reader: Reader, files: list[Path], shard_size: int) -> dict[str, Any]:
+    """All but the input that decides the output. What format 1 did not know is None if unused."""
+    names = "identify", "output_format", "keep_tags", "keep_arcs", "probabilities"
+    options = {name: getattr(job, name) for name in names} | asdict(reader)
+    options |= {"model": None, "run": "", "checksum": None, "shard_size": shard_size}
+    words = job.model.words
+    formats = map(reader.format_of, files)
+    return {
+        "model": [job.checksum, job.model.precision],
+        "options": options,
+        "word list": words and [list(words.words), list(words.forbidden_joins)],
+        "rows": job.clause_rows or None,
+        # Format 1 read these as prose, and its shards must not be mixed with their records.
+        "reading of tables": sum(kind in ("csv", "tsv", "xlsx", "json") for kind in formats)
+        or None,
+    }
+
+
+@contextmanager
+def open_shards(
+    path: Path, output_format: OutputFormat, identity: dict[str, Any]
+) -> Iterator["ShardFolder"]:
+    with resumable_folder(path, _manifest(path), identity, "part-*"):
         (path / "_SUCCESS").unlink(missing_ok=True)
+        yield ShardFolder(path, output_format)
+
+
+@dataclass
+class ShardFolder:
+    path: Path
+    format: OutputFormat
 
     def _file(self, shard: int, folder: str = "", suffix: str = "") -> Path:
         return self.path / folder / f"part-{shard:06}{suffix or self.format.suffix}"
 
     def receipt(self, shard: int) -> Counter[str] | None:
         """The counts of a finished shard."""
-        receipt, file = _read_json(self._file(shard, _STATE, ".json")), self._file(shard)
+        receipt, file = read_manifest(self._file(shard, _STATE, ".json")), self._file(shard)
         is_whole = receipt and file.is_file() and file.stat().st_size == receipt.get("bytes")
         return Counter(receipt) if is_whole else None
 
@@ -79,11 +109,3 @@ class ShardFolder:
 
     def finish(self) -> None:
         (self.path / "_SUCCESS").touch()
-
-
-def _read_json(path: Path) -> dict[str, Any] | None:
-    try:
-        value = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
-        return None
-    return value if isinstance(value, dict) else None

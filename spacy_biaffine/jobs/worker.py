@@ -2,17 +2,20 @@
 
 import copy
 import hashlib
+import statistics
 import threading
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .. import __version__, load
+from ..annotations.items import PROBABILITY, Item, Parsed, Rejected
+from ..annotations.sentence import Sentence, misc_value
 from ..errors import InputError
-from ..formats.conllu import Sentence
-from ..formats.files import file_checksum, list_files
-from ..formats.inputs import Item, Rejected
-from ..formats.outputs import OUTPUT_FORMATS
+from ..io.reading import file_checksum, list_files
+from ..io.word_lists import WordList
+from ..render.outputs import OUTPUT_FORMATS
+from ..render.rows import clause_rows
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -25,21 +28,25 @@ class ModelChoice:
     name: str | None
     precision: str | None
     gpu_id: int
+    words: WordList | None = None
 
     def load(self) -> "Language":
-        if self.gpu_id >= 0:
-            from thinc.api import require_gpu
+        from ..pipeline.loading import use_gpu
 
-            try:
-                require_gpu(self.gpu_id)
-            except ValueError as error:
-                raise InputError(f"GPU {self.gpu_id} cannot be used: {error}") from None
-        return load(self.name, precision=self.precision)
+        use_gpu(self.gpu_id)
+        nlp = load(self.name, precision=self.precision)
+        if self.words:
+            tokenizer: Any = nlp.tokenizer
+            if not hasattr(tokenizer, "forbid_joins"):
+                raise InputError("--words needs a pipeline with the Vietnamese tokenizer.")
+            tokenizer.add_words(self.words.words)
+            tokenizer.forbid_joins(self.words.forbidden_joins)
+        return nlp
 
 
 @dataclass(frozen=True)
 class Description:
-    # Of "trees", "graphs" and "brackets", those that the pipeline predicts.
+    # The names of the tasks that the pipeline predicts.
     tasks: list[str]
     # Tags that a component reads, and none predicts.
     missing_tags: list[str]
@@ -59,6 +66,11 @@ class Job:
     keep_tags: bool = False
     keep_arcs: bool = False
     probabilities: bool = False
+    # Whether a spreadsheet has a row for each clause, and not for each word.
+    clause_rows: bool = False
+    # If not 0, only so many sentences are wanted.
+    least_certain: int = 0
+    version: str = field(default=__version__)
 
 
 @dataclass
@@ -68,7 +80,16 @@ class Result:
     rejected: list[Rejected] = field(default_factory=list)
     sentences: int = 0
     words: int = 0
+    # Records without a word.
+    empty: int = 0
+    # For each text, if the job asks for the least certain: its confidence and its words.
+    confidences: list[tuple[float, str]] = field(default_factory=list)
 
+
+# The first release put its version here. It stays, so that folders begun then can be continued.
+_CHECKSUM_PREFIX = "0.1.0"
+# Shorter sentences teach too little to be worth correcting.
+_SHORTEST_TO_CORRECT = 4
 
 # A Dask worker may have several threads, and a pipeline's memory zones are not theirs to share.
 _lock = threading.Lock()
@@ -77,19 +98,27 @@ _loaded: dict[str, tuple["Annotator", Description]] = {}
 
 def _model_checksum(nlp: "Language") -> str:
     files = (file for file in list_files(Path(nlp.path or "")) if file.suffix != ".pyc")
-    return hashlib.sha256("".join([__version__, *map(file_checksum, files)]).encode()).hexdigest()
+    return hashlib.sha256(
+        "".join([_CHECKSUM_PREFIX, *map(file_checksum, files)]).encode()
+    ).hexdigest()
 
 
 def _load(job: Job) -> tuple["Annotator", Description]:
     from ..pipeline.annotating import Annotator
-    from ..pipeline.inspection import missing_tags, tasks_of
+    from ..pipeline.inspection import keeps_fixed_arcs, missing_tags, tasks_of
 
     if job.run not in _loaded:
         unload()
         nlp = job.model.load()
         checksum = _model_checksum(nlp) if job.identify else None
-        keeps_arcs = "biaffine_parser" in nlp.pipe_factories.values()
-        description = Description(tasks_of(nlp), missing_tags(nlp), keeps_arcs, checksum)
+        try:
+            # A fault that shows on any text is the model's, and must not set the records aside.
+            nlp("a b")
+        except Exception as error:
+            source = job.model.name or nlp.path
+            raise InputError(f"{source}: the pipeline cannot parse: {error}") from None
+        tasks = [task.name for task in tasks_of(nlp)]
+        description = Description(tasks, missing_tags(nlp), keeps_fixed_arcs(nlp), checksum)
         _loaded[job.run] = Annotator(nlp), description
     return _loaded[job.run]
 
@@ -107,7 +136,7 @@ def describe(job: Job) -> Description:
 def parse_batch(job: Job, batch: list[Item | Rejected]) -> Result:
     with _lock:
         annotator, description = _load(job)
-        if description.checksum != job.checksum:
+        if (description.checksum, __version__) != (job.checksum, job.version):
             raise InputError("The workers have different models or versions. Give all the same.")
         annotator.keep_tags, annotator.keep_arcs = job.keep_tags, job.keep_arcs
         annotator.probabilities = job.probabilities
@@ -128,10 +157,27 @@ def _parse(job: Job, annotator: "Annotator", items: list[Item], result: Result) 
         for half in (items[: len(items) // 2], items[len(items) // 2 :]):
             _parse(job, annotator, half, result)
         return
+    render = clause_rows if job.clause_rows else OUTPUT_FORMATS[job.output_format].render
     for parsed in documents:
-        result.texts += OUTPUT_FORMATS[job.output_format].render(parsed)
+        result.empty += not parsed.sentences and getattr(parsed.passage, "fields", None) is not None
+        if job.least_certain:
+            _keep_candidates(parsed, result)
+        result.texts += render(parsed)
         result.sentences += len(parsed.sentences)
         result.words += sum(len(sentence.words) for sentence in parsed.sentences)
+
+
+def _keep_candidates(parsed: Parsed, result: Result) -> None:
+    """A sentence's confidence is the mean probability of its arcs."""
+    parsed.sentences = [s for s in parsed.sentences if len(s.words) >= _SHORTEST_TO_CORRECT]
+    for sentence in parsed.sentences:
+        chances = [float(misc_value(row, PROBABILITY) or 1) for row in sentence.words]
+        confidence = statistics.fmean(chances)
+        sentence.set_metadata("confidence", f"{confidence:.3f}")
+        if parsed.passage:
+            sentence.set_metadata("source", " ".join(parsed.passage.place.split()))
+        result.confidences.append((confidence, sentence.text()))
+    parsed.passage = None
 
 
 def _reject(item: Item, reason: str) -> Rejected:

@@ -1,1 +1,1 @@
-"""Thinc layers and registered architectures: the bridge between Docs and torch."""
+"""Thinc layers and registered architectures: the bridge from Docs to torch and to the runtime."""

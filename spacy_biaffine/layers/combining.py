@@ -10,9 +10,11 @@ from spacy.attrs import ORTH, SENT_START
 from spacy.tokens import Doc
 from thinc.api import Linear, Model, Shim
 
+from ..caching import Cache
 from ..errors import InputError
-from .torch_feature import Feature
-from .words import attribute_array, split_by_doc
+from ..tasks.layout import split_by_doc
+from .module_feature import Feature
+from .words import attribute_array
 
 _Result = tuple[list[Any], Callable]
 
@@ -83,29 +85,17 @@ def _project(model: Model, docs: list[Doc], is_train: bool) -> _Result:
     return split_by_doc(rows, docs), backprop
 
 
-class _Cache(Shim):
+class CacheShim(Shim):
     """Remembered outputs. As a shim it hears of every change to the weights, and is not saved."""
 
     def __init__(self, size: int, weights_change: bool) -> None:
         super().__init__(None)
-        self.size = size
         self.weights_change = weights_change
-        self.entries: dict[Any, Any] = {}
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "entries": {}}
-
-    def look_up(self, keys: list[Any], compute: Callable[[list[int]], Any]) -> list[Any]:
-        """The values of `keys`. `compute` gets the indices of those that are missing."""
-        # Another thread may replace the table meanwhile, but never empties this one.
-        entries = self.entries = self.entries if len(self.entries) < self.size else {}
-        if missing := [index for index, key in enumerate(keys) if key not in entries]:
-            entries.update(zip((keys[index] for index in missing), compute(missing), strict=True))
-        return [entries[key] for key in keys]
+        self.entries: Cache[Any, Any] = Cache(size)
 
     def finish_update(self, optimizer: Any) -> None:
         if self.weights_change:
-            self.entries = {}
+            self.entries.clear()
 
     @contextmanager
     def use_params(self, params: Any) -> Iterator[None]:
@@ -116,30 +106,30 @@ class _Cache(Shim):
             self.finish_update(None)
 
     def to_device(self, device_type: str, device_id: int) -> None:
-        self.entries = {}
+        self.entries.clear()
 
     def to_bytes(self) -> bytes:
         return b""
 
-    def from_bytes(self, data: bytes) -> "_Cache":
-        self.entries = {}
+    def from_bytes(self, data: bytes) -> "CacheShim":
+        self.entries.clear()
         return self
 
 
-def _cache_of(model: Model) -> _Cache:
+def _cache_of(model: Model) -> CacheShim:
     cache = model.shims[0]
-    assert isinstance(cache, _Cache)
+    assert isinstance(cache, CacheShim)
     return cache
 
 
 def _initialize_cached(model: Model, X: Any = None, Y: Any = None) -> None:
-    _cache_of(model).entries = {}
+    _cache_of(model).entries.clear()
     _initialize_layers(model, X)
 
 
 def cached_by_word(feature: Model, max_words: int = 50_000) -> Feature:
     """Compute a feature once for each distinct word. It must depend on the word's form alone."""
-    shims: list[Shim] = [_Cache(max_words, weights_change=True)]
+    shims: list[Shim] = [CacheShim(max_words, weights_change=True)]
     return Model("cached_by_word", _by_word, init=_initialize_cached, layers=[feature], shims=shims)
 
 
@@ -148,13 +138,15 @@ def _by_word(model: Model, docs: list[Doc], is_train: bool) -> _Result:
     keys = distinct.tolist()
     vocab, ops, feature = docs[0].vocab, model.ops, model.layers[0]
 
-    def word_list(indices: Any) -> list[Doc]:
-        return [Doc(vocab, words=[vocab.strings[keys[index]] for index in indices])]
+    def word_list(words: list[int]) -> list[Doc]:
+        return [Doc(vocab, words=[vocab.strings[word] for word in words])]
 
     if is_train:
-        (table,), backprop_table = feature.begin_update(word_list(range(len(keys))))
+        (table,), backprop_table = feature.begin_update(word_list(keys))
     else:
-        rows = _cache_of(model).look_up(keys, lambda new: feature.predict(word_list(new))[0])
+        rows = _cache_of(model).entries.look_up(
+            keys, lambda new: feature.predict(word_list(new))[0]
+        )
         table = ops.xp.array(rows)
 
     def backprop(d_outputs: list[Any]) -> list[Doc]:
@@ -167,7 +159,7 @@ def _by_word(model: Model, docs: list[Doc], is_train: bool) -> _Result:
 
 def frozen(feature: Model, max_docs: int = 10_000) -> Feature:
     """Never train a feature, and remember its output for each Doc from one epoch to the next."""
-    shims: list[Shim] = [_Cache(max_docs, weights_change=False)]
+    shims: list[Shim] = [CacheShim(max_docs, weights_change=False)]
     return Model("frozen", _frozen, init=_initialize_cached, layers=[feature], shims=shims)
 
 
@@ -177,5 +169,7 @@ def _frozen(model: Model, docs: list[Doc], is_train: bool) -> _Result:
         # Only training fills the cache, so a pipeline in use does not grow.
         return feature.predict(docs), lambda d_outputs: []
     keys = [doc.to_array([ORTH, SENT_START]).tobytes() for doc in docs]
-    outputs = _cache_of(model).look_up(keys, lambda new: feature.predict([docs[i] for i in new]))
+    by_key = dict(zip(keys, docs, strict=True))
+    cache = _cache_of(model).entries
+    outputs = cache.look_up(keys, lambda new: feature.predict([by_key[key] for key in new]))
     return outputs, lambda d_outputs: []

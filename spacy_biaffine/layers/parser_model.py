@@ -1,59 +1,25 @@
-"""The parser's Thinc model, and the encoder and scorer blocks that configure it."""
+"""The parser's Thinc model: features in, through a backend, to a task's loss or its choice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-import torch
 from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
 
 from ..errors import InputError
-from ..nn.encoders import BiLSTM, SelfAttention
-from ..nn.graphs import Graphs
-from ..nn.network import EncoderFactory, Network, ScorerFactory, cross_entropy
-from ..nn.scorers import AOI, BiAF
-from ..nn.second_order import SecondOrder
-from .sentences import Parse, Sentences, encode_batches
-from .shim import ModuleShim, Precision
-from .torch_feature import shim_of
-from .words import split_by_doc
+from ..runtime.array_network import ArrayNetwork
+from ..runtime.backend import TAG_ROWS, Backend, present
+from ..runtime.weights import Weights
+from ..tasks.layout import Parse, Sentences, split_by_doc
+from .blocks import Block
+from .module_feature import shim_of
+from .shim import Precision, WeightsShim
+from .words import attribute_array, padded_batches
 
-
-def bilstm(
-    width: int = 200, depth: int = 2, dropout: float = 0.33, recurrent_dropout: float = 0.33
-) -> EncoderFactory:
-    return partial(
-        BiLSTM, width=width, depth=depth, dropout=dropout, recurrent_dropout=recurrent_dropout
-    )
-
-
-def self_attention(
-    width: int = 256, depth: int = 3, heads: int = 8, dropout: float = 0.2
-) -> EncoderFactory:
-    return partial(SelfAttention, width=width, depth=depth, heads=heads, dropout=dropout)
-
-
-def biaf(width: int = 128, dropout: float = 0.33, scale_by_tags: bool = False) -> ScorerFactory:
-    return partial(BiAF, width=width, dropout=dropout, scale_by_tags=scale_by_tags)
-
-
-def aoi(
-    width: int = 128,
-    dropout: float = 0.33,
-    attention_heads: int = 2,
-    balanced: bool = True,
-    bias: bool = True,
-) -> ScorerFactory:
-    return partial(
-        AOI,
-        width=width,
-        dropout=dropout,
-        attention_heads=attention_heads,
-        balanced=balanced,
-        bias=bias,
-    )
+PARSER_LAYER = "biaffine_parser"
 
 
 def parser_model(
@@ -66,28 +32,46 @@ def parser_model(
     max_batch_words: int = 1024,
     second_order_steps: int = 0,
     second_order_width: int = 64,
+    tok2vec: Model | None = None,
 ) -> Model:
-    """Maps Sentences to a Parse. In training it gives the summed loss instead."""
-    second_order = partial(
-        SecondOrder, width=second_order_width, steps=second_order_steps, dropout=dropout
-    )
-    build = partial(
-        Network,
-        encoder=encoder,
-        arc_scorer=arc_scorer,
-        label_scorer=label_scorer,
-        second_order=second_order if second_order_steps > 0 else None,
-        dropout=dropout,
+    """Maps Sentences to a Parse. Sentences with gold tags give the summed loss instead.
+
+    `tok2vec` takes the place of `features`, for code that expects spaCy's name for them.
+    """
+    features = features if tok2vec is None else tok2vec
+    blocks: dict[str, Any] = dict(encoder=encoder, arc_scorer=arc_scorer, label_scorer=label_scorer)
+    has_array_form = all(getattr(block, "array_class", None) for block in blocks.values())
+    settings = {"width": second_order_width, "steps": second_order_steps, "dropout": dropout}
+    second_order = Block("second_order:SecondOrder", "mean_field:ArraySecondOrder", settings)
+    blocks["second_order"] = second_order if second_order_steps > 0 else None
+    shim = WeightsShim(
+        partial(_build_in_torch, blocks, dropout),
+        partial(_build_from_arrays, blocks) if has_array_form else None,
+        precision=precision,
+        mixed_training=True,
     )
     return Model(
-        "biaffine_parser",
-        partial(_forward, max_batch_words),
+        PARSER_LAYER,
+        partial(_forward, max_batch_words, second_order_steps > 0),
         init=_init,
         layers=[features],
-        shims=[ModuleShim(build, precision=precision, mixed_training=True)],
+        shims=[shim],
         # spaCy looks here for a listener to replace, and for weights to pretrain.
         refs={"tok2vec": features},
     )
+
+
+def _build_in_torch(blocks: dict[str, Any], dropout: float, **dimensions: Any) -> Any:
+    from ..nn.network import Network
+
+    return Network(**blocks, dropout=dropout, **dimensions)
+
+
+def _build_from_arrays(
+    blocks: dict[str, Any], weights: Weights, int8: bool, **dimensions: Any
+) -> Backend:
+    factories = {name: block and block.from_arrays for name, block in blocks.items()}
+    return ArrayNetwork(weights, int8=int8, **factories, **dimensions)
 
 
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
@@ -106,23 +90,31 @@ def resize_outputs(model: Model, counts: list[int]) -> None:
         weights[: len(learned[name])] = learned[name]
 
 
-def _join_features(model: Model, docs: list[Doc], is_train: bool) -> tuple[torch.Tensor, Callable]:
+def _join_features(model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
     rows, backprop = model.layers[0](docs, is_train)
     rows = [block for block in rows if len(block)]  # A listener gives an empty Doc no width.
-    joined = rows[0] if len(rows) == 1 else model.ops.xp.concatenate(rows)
-    return xp2torch(joined, device=shim_of(model).device).requires_grad_(is_train), backprop
+    return rows[0] if len(rows) == 1 else model.ops.xp.concatenate(rows), backprop
 
 
 def _forward(
-    max_batch_words: int, model: Model, sentences: Sentences, is_train: bool
+    max_words: int, is_second_order: bool, model: Model, sentences: Sentences, is_train: bool
 ) -> tuple[Any, Callable]:
-    features, backprop_features = _join_features(model, sentences.docs, is_train)
-    with shim_of(model).running(is_train) as network:
-        if network.second_order is not None and not isinstance(sentences.structure, Graphs):
-            raise InputError("second_order_steps is for biaffine_graph_parser alone.")
-        if not is_train:
-            return _predict(network, features, sentences, max_batch_words), lambda _: []
-        loss = _loss(network, features, sentences, max_batch_words)
+    if is_second_order and not sentences.task.has_second_order:
+        raise InputError("second_order_steps is for biaffine_graph_parser alone.")
+    shim = shim_of(model)
+    rows, backprop_features = _join_features(model, sentences.docs, is_train)
+    if sentences.tags is None and (runtime := shim.runtime):
+        return _predict(sentences, _batches(runtime, rows, sentences, max_words)), lambda _: []
+    with shim.running(is_train) as network:
+        features = xp2torch(rows, device=shim.device).requires_grad_(is_train)
+        batches = _batches(network, features, sentences, max_words)
+        if sentences.tags is None:
+            return _predict(sentences, batches), lambda _: []
+        loss: Any = sum(
+            sentences.task.loss(batch.scores, batch.scores.tensor(batch.pairs))
+            + batch.scores.tag_loss(sentences.tags[batch.words])
+            for batch in batches
+        )
 
     def backprop(d_loss: float) -> list[Doc]:
         (loss * d_loss).backward()
@@ -133,47 +125,63 @@ def _forward(
     return loss.item(), backprop
 
 
-def _loss(
-    network: Network, features: torch.Tensor, sentences: Sentences, max_words: int
-) -> torch.Tensor:
-    assert sentences.tags is not None
-    losses = []
-    for batch in encode_batches(network, features, sentences, max_words):
-        losses.append(sentences.structure.loss(network, batch.encoded, batch.pairs))
-        tags = torch.as_tensor(sentences.tags[batch.words], device=features.device)
-        losses += map(cross_entropy, network.score_tags(batch.encoded), tags.T)
-    return torch.stack(losses).sum()
+@dataclass
+class _Batch:
+    scores: Any
+    # The batch's words, row after row, and the first of each row.
+    words: np.ndarray
+    first_words: np.ndarray
+    # The Sentences' pairs, as rows of (sentence, dependent, head, label).
+    pairs: np.ndarray
 
 
-def _predict(
-    network: Network, features: torch.Tensor, sentences: Sentences, max_words: int
-) -> Parse:
-    tags = np.empty((len(sentences.tokens), len(network.taggers)), np.int64)
+def _tag_rows(docs: list[Doc]) -> np.ndarray:
+    universal, own = attribute_array(docs, ["POS", "TAG"]).T
+    tags: np.ndarray = universal + own * (universal == 0)
+    return (tags % TAG_ROWS + 1).astype(np.int64)
+
+
+def _batches(backend: Backend, features: Any, sentences: Sentences, area: int) -> Iterator[_Batch]:
+    """Encode the sentences in batches of similar lengths. features: [token, width]."""
+    tags = _tag_rows(sentences.docs) if backend.reads_tags else None
+    pairs, fenceposts = sentences.pairs, sentences.task.scores_fenceposts
+    pair_starts = sentences.first_words[pairs[:, 0]]
+    for words, lengths in padded_batches(sentences.lengths, area):
+        tokens = sentences.tokens[words]
+        given_tags = None if tags is None else tags[tokens]
+        inside, rows = np.nonzero(pair_starts[:, None] == words[:, 0])
+        positions = pairs[inside, 0] - pair_starts[inside] + 1
+        yield _Batch(
+            backend.score(features[tokens], lengths, given_tags, fenceposts=fenceposts),
+            words[present(lengths, words.shape[1])],
+            words[:, 0],
+            np.column_stack([rows, positions, pairs[inside, 1:]]),
+        )
+
+
+def _predict(sentences: Sentences, batches: Iterable[_Batch]) -> Parse:
+    kinds = len(sentences.settings["labels"]) - 1
+    tags = np.empty((len(sentences.tokens), kinds), np.int64)
     chances = np.zeros((len(sentences.tokens), 2))
     pairs = []
-    for batch in encode_batches(network, features, sentences, max_words):
-        choice = sentences.structure.decode(network, batch.encoded, batch.pairs)
-        chosen = choice.pairs.cpu().numpy()
+    for batch in batches:
+        choice = sentences.task.decode(batch.scores, batch.pairs, sentences.settings)
+        chosen = choice.pairs
         chosen[:, 1] += batch.first_words[chosen[:, 0]] - 1
         pairs.append(chosen[:, 1:])
         if choice.probabilities is not None:
-            chances[chosen[:, 1]] = choice.probabilities.cpu().numpy()
-        for column, scores in enumerate(network.score_tags(batch.encoded)):
-            tags[batch.words, column] = scores.argmax(dim=1).cpu().numpy()
+            chances[chosen[:, 1]] = choice.probabilities
+        for column, scores in enumerate(batch.scores.tags()):
+            tags[batch.words, column] = scores.argmax(axis=1)
     joined = np.concatenate(pairs)
     return Parse(joined[joined[:, 0].argsort(kind="stable")], chances, tags)
 
 
 def arc_attention(model: Model, sentences: Sentences) -> np.ndarray:
     """[word, 2]: AOI's attention on each word as a head and as a dependent."""
-    scorer = shim_of(model).module.arc_scorer
-    if not isinstance(scorer, AOI) or not scorer.has_gates:
-        raise InputError("Only an AOI arc scorer with attention heads has attention to show.")
-    features, _ = _join_features(model, sentences.docs, is_train=False)
-    attention = np.zeros((len(sentences.tokens), 2))
-    with shim_of(model).running(is_train=False) as network:
-        for batch in encode_batches(network, features, sentences, max_words=1):
-            encoded = sentences.structure.positions(batch.encoded)
-            dependent, head = network.arc_scorer.gates(encoded)
-            attention[batch.words] = torch.cat([head, dependent], 2)[0, 1:].float().cpu().numpy()
+    shim, attention = shim_of(model), np.zeros((len(sentences.tokens), 2))
+    rows, _ = _join_features(model, sentences.docs, is_train=False)
+    with shim.running(is_train=False) as network:
+        for batch in _batches(network, xp2torch(rows, device=shim.device), sentences, area=1):
+            attention[batch.words] = batch.scores.attention()[0, 1:]
     return attention

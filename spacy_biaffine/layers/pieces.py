@@ -1,10 +1,12 @@
 """Split normalised words into a transformer's pieces, and sentences into windows of pieces."""
 
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..caching import Cache
 from ..text.normalize import move_tone_to_second_vowel
 
 _PIECES_PER_END = 8
@@ -40,16 +42,22 @@ class PieceSplitter:
         self.window = max_positions - len(self.prefix) - len(self.suffix)
         self._special = set(tokenizer.all_special_ids)
         self._unknown = tokenizer.unk_token_id or 0
-        self._cache: dict[str, list[int]] = {}
+        self._cache: Cache[str, list[int]] = Cache(_CACHED_WORDS)
+        # A fast tokenizer changes its own settings at each call.
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.tokenizer, self.window + len(self.prefix) + len(self.suffix))
 
     def split(self, words: Sequence[str]) -> list[list[int]]:
         """At least one piece for each word, and for a very long word those at its two ends."""
-        cache = self._cache = self._cache if len(self._cache) < _CACHED_WORDS else {}
-        if new := list({word for word in words if word not in cache}):
-            texts = [self._spell(word) for word in new]
+        return self._cache.look_up(words, self._split_new)
+
+    def _split_new(self, words: list[str]) -> list[list[int]]:
+        texts = [self._spell(word) for word in words]
+        with self._lock:
             encoded = self.tokenizer(texts, add_special_tokens=False, split_special_tokens=True)
-            cache.update(zip(new, map(self._tidy, new, encoded["input_ids"]), strict=True))
-        return [cache[word] for word in words]
+            return list(map(self._tidy, words, encoded["input_ids"]))
 
     def _spell(self, word: str) -> str:
         if len(word) > 2 * _CHARACTERS_PER_END:

@@ -3,15 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from spacy.tokens import Doc
-from spacy_transformers.data_classes import FullTransformerBatch, TransformerData, WordpieceBatch
-from thinc.api import Model
-from thinc.types import Ragged
-from transformers.utils.generic import ModelOutput
+from thinc.api import Model, chain, reduce_mean
 
 from .shim import Precision
-from .transformer import transformer_feature
+from .transformer_feature import transformer_feature
 
 
 def shared_transformer(
@@ -22,37 +18,42 @@ def shared_transformer(
     precision: Precision = "float32",
     lowercase: bool = False,
     cached_windows: int = 0,
+    replaces_listener: bool = False,
 ) -> Model:
-    """The model of a `transformer` component. `doc._.trf_data` holds one vector for each token."""
+    """The model of a `transformer` component. `doc._.trf_data` holds one vector for each token.
+
+    `nlp.replace_listeners` sets `replaces_listener` in the copies that it makes.
+    """
     feature = transformer_feature(
         name, depth, tuned_layers, mixed_layers, precision, lowercase, cached_windows
     )
-    return Model("shared_transformer", _forward, init=_init, layers=[feature], dims={"nO": None})
+    attrs = {"replace_listener": _as_listener, "replace_listener_cfg": _as_listener_config}
+    model: Model = Model(
+        "shared_transformer", _forward, init=_init, layers=[feature], dims={"nO": None}, attrs=attrs
+    )
+    if not replaces_listener:
+        return model
+    from spacy_transformers.layers import trfs2arrays
+
+    return chain(_as_listener(model), trfs2arrays(reduce_mean(), 1.0))
+
+
+def _as_listener(model: Model) -> Model:
+    from spacy_transformers.layers import split_trf_batch
+
+    return chain(model, split_trf_batch())
+
+
+def _as_listener_config(config: dict[str, Any], listener_config: object) -> dict[str, Any]:
+    return {**config, "replaces_listener": True}
 
 
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
     model.set_dim("nO", model.layers[0].initialize(X=X).get_dim("nO"))
 
 
-class _WordBatch(FullTransformerBatch):
-    """A batch that is already split by Doc, in both directions."""
+def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
+    from .word_batch import WordBatch
 
-    def unsplit_by_doc(self, arrays: Any) -> Any:
-        return [tensors[0][0] for tensors in arrays]
-
-
-def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[_WordBatch, Callable]:
     outputs, backprop = model.layers[0](docs, is_train)
-    batch = _WordBatch.empty(0)
-    batch.cached_doc_data = [_as_transformer_data(rows) for rows in outputs]
-    assert isinstance(batch, _WordBatch)
-    return batch, backprop
-
-
-def _as_transformer_data(rows: Any) -> TransformerData:
-    if not len(rows):
-        return TransformerData.empty()
-    align: Any = np.arange(len(rows), dtype="i"), np.ones(len(rows), dtype="i")
-    return TransformerData(
-        WordpieceBatch.empty(), ModelOutput(last_hidden_state=rows[None]), Ragged(*align)
-    )
+    return WordBatch.of(outputs), backprop

@@ -11,14 +11,16 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..annotations.sentence import STYLE
 from ..errors import InputError
-from ..formats.conllu import STYLE
-from ..nn.embeddings import CharacterCNN, HashEmbedding
+from ..runtime.weights import Weights
+from ..tasks.layout import split_by_doc
 from ..text.normalize import normalize_word, strip_diacritics
+from .blocks import Block
 from .combining import concatenate
-from .shim import ModuleShim
-from .torch_feature import Call, Feature, call_module, shim_of, torch_feature
-from .words import attribute_array, split_by_doc, word_forms
+from .module_feature import Call, Feature, module_feature, shim_of
+from .shim import WeightsShim
+from .words import attribute_array, word_forms
 
 _FORM_ATTRIBUTES: dict[str, Callable[[str], str]] = {
     "WORD": str,
@@ -37,26 +39,23 @@ def _build(model: Model, X: Any = None, Y: Any = None) -> None:
     shim_of(model).build()
 
 
+def _from_arrays(block: Block, weights: Weights, int8: bool) -> Any:
+    return block.from_arrays(weights)
+
+
+def _shim(block: Block) -> WeightsShim:
+    return WeightsShim(block, partial(_from_arrays, block))
+
+
 def embed(attribute: str, width: int, rows: int = 5000, lowercase: bool = False) -> Feature:
     """A hashed embedding of a word's form, of a part of it, or of a tag or lemma set earlier."""
     if attribute not in (*_FORM_ATTRIBUTES, *_DOC_ATTRIBUTES):
         choices = ", ".join([*_FORM_ATTRIBUTES, *_DOC_ATTRIBUTES])
         raise InputError(f"Cannot embed {attribute!r}. Choose from {choices}.")
-    shim = ModuleShim(partial(HashEmbedding, rows=rows, width=width))
-    forward = partial(_embed, partial(_hash_rows, attribute, rows, lowercase))
-    return Model("embed", forward, init=_build, shims=[shim], dims={"nO": width})
-
-
-def _embed(
-    hash_rows: Callable[[list[Doc]], np.ndarray], model: Model, docs: list[Doc], is_train: bool
-) -> tuple[list[Any], Callable]:
-    shim, rows = shim_of(model), hash_rows(docs)
-    if is_train or shim.device.type != "cpu":
-        return call_module(lambda *_: [(np.arange(len(rows)), (rows,))], model, docs, is_train)
-    # For a sentence's few words, entering torch takes several times as long as the look-up.
-    table = shim.module.table.weight.detach().numpy()
-    output = model.ops.asarray2f(table[rows[:, 0]] + table[rows[:, 1]])
-    return split_by_doc(output, docs), lambda d_outputs: []
+    settings = {"rows": rows, "width": width}
+    block = Block("embeddings:HashEmbedding", "word_tables:ArrayHashEmbedding", settings)
+    prepare = partial(_hash_rows, attribute, rows, lowercase)
+    return module_feature("embed", _shim(block), prepare, _build, width)
 
 
 @lru_cache(maxsize=100_000)
@@ -64,8 +63,10 @@ def _hash(value: str) -> bytes:
     return hashlib.blake2s(value.encode(), digest_size=8).digest()
 
 
-def _hash_rows(attribute: str, rows: int, lowercase: bool, docs: list[Doc]) -> np.ndarray:
-    """[token, 2]"""
+def _hash_rows(
+    attribute: str, rows: int, lowercase: bool, model: Model, docs: list[Doc]
+) -> Iterator[Call]:
+    """Two rows for each token."""
     if attribute in _FORM_ATTRIBUTES:
         values = list(map(_FORM_ATTRIBUTES[attribute], word_forms(docs, lowercase)))
     elif attribute == "STYLE":
@@ -75,22 +76,19 @@ def _hash_rows(attribute: str, rows: int, lowercase: bool, docs: list[Doc]) -> n
         if attribute == "LEMMA":
             values = [normalize_word(value.lower() if lowercase else value) for value in values]
     hashes = np.frombuffer(b"".join(map(_hash, values)), "<u4").reshape(-1, 2)
-    return hashes.astype(np.int64) % rows
+    yield np.arange(len(hashes)), (hashes.astype(np.int64) % rows,)
 
 
 def character_cnn(
     width: int = 50, character_width: int = 50, window: int = 3, lowercase: bool = False
 ) -> Feature:
     """A CNN over the characters at both ends of a word."""
-    build = partial(
-        CharacterCNN,
-        characters=_CHARACTERS + 1,
-        character_width=character_width,
-        width=width,
-        window=window,
+    settings = dict(
+        characters=_CHARACTERS + 1, character_width=character_width, width=width, window=window
     )
+    block = Block("embeddings:CharacterCNN", "word_tables:ArrayCharacterCNN", settings)
     prepare = partial(_character_ids, lowercase)
-    return torch_feature("character_cnn", ModuleShim(build), prepare, _build, width)
+    return module_feature("character_cnn", _shim(block), prepare, _build, width)
 
 
 def _character_ids(lowercase: bool, model: Model, docs: list[Doc]) -> Iterator[Call]:

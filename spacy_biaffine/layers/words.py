@@ -1,39 +1,31 @@
 """What layers read from Docs: normalised words, and the sentences that hold them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from spacy.attrs import IS_SPACE, ORTH, SENT_START
 from spacy.tokens import Doc
 
+from ..caching import Cache
 from ..text.normalize import normalize_word
-from ..text.sentences import find_cuts
+from ..text.sentence_boundaries import find_cuts
 
-_CACHED_FORMS = 100_000
 # By ORTH, which is a hash of the text and so the same in every vocabulary.
-_forms: dict[int, str] = {}
+_forms: Cache[int, str] = Cache(100_000)
 
 
 def word_forms(docs: Sequence[Doc], lowercase: bool = False) -> list[str]:
     """The normalised form of every token in `docs`."""
-    global _forms
-    forms = _forms = _forms if len(_forms) < _CACHED_FORMS else {}
     strings, keys = docs[0].vocab.strings, attribute_array(docs, ORTH).tolist()
-    for key in set(keys).difference(forms):
-        forms[key] = normalize_word(strings[key])
-    words = list(map(forms.__getitem__, keys))
+    words = _forms.look_up(keys, lambda new: [normalize_word(strings[key]) for key in new])
     return [word.lower() for word in words] if lowercase else words
 
 
 def attribute_array(docs: Sequence[Doc], attributes: Any) -> np.ndarray:
     arrays = [doc.to_array(attributes) for doc in docs]
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-
-
-def split_by_doc(rows: Any, docs: Sequence[Doc]) -> list[Any]:
-    return [rows[start:end] for start, end in pairwise(accumulate(map(len, docs), initial=0))]
 
 
 def sentence_layout(docs: Sequence[Doc]) -> tuple[np.ndarray, np.ndarray]:

@@ -56,6 +56,11 @@ class BiLSTM(nn.Module):
         return inputs
 
     def _run(self, lstm: nn.Module, inputs: Tensor) -> Tensor:
+        device = inputs.device.type
+        if device != "cpu" and torch.is_autocast_enabled(device):
+            # cuDNN's LSTM would be cast to float16, whose gradients vanish without loss scaling.
+            with torch.autocast(device, enabled=False):
+                return self._run(lstm, inputs.float())
         if not self.training or not self.recurrent_dropout:
             return lstm(inputs)[0]
         # Dropping a column of the recurrent weights drops that hidden unit at every step.

@@ -6,14 +6,18 @@ Pairs are rows of (sentence, dependent, head, label), and position 0 is ROOT.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from functools import partial
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..errors import InputError
+from ..runtime.backend import NO_GOLD
 from .dropout import VariationalDropout
 from .encoders import presence_mask
-from .scorers import Encoded
+from .scorers import AOI, Encoded
 from .second_order import SecondOrder
 
 # From the input width to a module with an `output_width`.
@@ -21,31 +25,10 @@ EncoderFactory = Callable[[int], nn.Module]
 # From the input width and the number of outputs to a module.
 ScorerFactory = Callable[[int, int], nn.Module]
 
-UNKNOWN = -1
-
-
-class Structure(Protocol):
-    """Which pairs are allowed, their loss, and how to choose among them."""
-
-    def positions(self, encoded: Encoded) -> Encoded:
-        """What the scorers see at each position."""
-        return encoded
-
-    def loss(self, network: "Network", encoded: Encoded, gold: Tensor) -> Tensor: ...
-
-    def decode(self, network: "Network", encoded: Encoded, fixed: Tensor) -> "Choice": ...
-
-
-@dataclass
-class Choice:
-    pairs: Tensor
-    # [pair, 2]: the probability of the pair, and of its label given the pair. Trees have these.
-    probabilities: Tensor | None = None
-
 
 def cross_entropy(scores: Tensor, gold: Tensor) -> Tensor:
     """Summed over the rows whose gold class is known."""
-    return nn.functional.cross_entropy(scores.float(), gold, ignore_index=UNKNOWN, reduction="sum")
+    return nn.functional.cross_entropy(scores.float(), gold, ignore_index=NO_GOLD, reduction="sum")
 
 
 class Network(nn.Module):
@@ -95,14 +78,66 @@ class Network(nn.Module):
         return self.label_scorer(encoded, pairs[:, :3]).float()
 
     def label_loss(self, encoded: Encoded, gold: Tensor) -> Tensor:
-        labelled = gold[gold[:, 3] != UNKNOWN]
+        labelled = gold[gold[:, 3] != NO_GOLD]
         return cross_entropy(self.score_labels(encoded, labelled), labelled[:, 3])
-
-    def label(self, encoded: Encoded, pairs: Tensor) -> Tensor:
-        """Add the best label to each row of (sentence, dependent, head)."""
-        return torch.cat([pairs, self.score_labels(encoded, pairs).argmax(1, keepdim=True)], dim=1)
 
     def score_tags(self, encoded: Encoded) -> list[Tensor]:
         """For each kind of tag, [word, tag] without ROOT and padding."""
         words = encoded.states[:, 1:][encoded.mask[:, 1:]] if self.taggers else None
         return [tagger(words) for tagger in self.taggers]
+
+    def score(
+        self, features: Any, lengths: np.ndarray, tags: np.ndarray | None, *, fenceposts: bool
+    ) -> "TorchScores":
+        """As a Backend."""
+        tensor = partial(torch.as_tensor, device=self.root.device)
+        words = self(tensor(features), tensor(lengths), None if tags is None else tensor(tags))
+        return TorchScores(self, words, to_fenceposts(words) if fenceposts else words, lengths + 1)
+
+
+def to_fenceposts(encoded: Encoded) -> Encoded:
+    """Join the forward state before each fencepost to the backward state after it."""
+    forward, backward = (encoded.states * encoded.mask[:, :, None]).chunk(2, dim=2)
+    after = nn.functional.pad(backward[:, 1:], (0, 0, 0, 1))
+    return encoded._replace(states=torch.cat([forward, after], dim=2))
+
+
+def _array(scores: Tensor) -> np.ndarray:
+    return scores.float().cpu().numpy()
+
+
+@dataclass
+class TorchScores:
+    network: Network
+    # What the taggers see, and what the scorers see.
+    words: Encoded
+    encoded: Encoded
+    lengths: np.ndarray
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.as_tensor(array, device=self.encoded.states.device)
+
+    def arcs(self) -> np.ndarray:
+        return _array(self.network.score_arcs(self.encoded))
+
+    def refine(self, logits: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+        if (second_order := self.network.second_order) is None:
+            return logits
+        return _array(second_order(self.encoded.states, self.tensor(logits), self.tensor(allowed)))
+
+    def labels(self, pairs: np.ndarray) -> np.ndarray:
+        return _array(self.network.score_labels(self.encoded, self.tensor(pairs)))
+
+    def tags(self) -> list[np.ndarray]:
+        return list(map(_array, self.network.score_tags(self.words)))
+
+    def tag_loss(self, gold: np.ndarray) -> Any:
+        """gold: [word, kind of tag]"""
+        return sum(map(cross_entropy, self.network.score_tags(self.words), self.tensor(gold).T))
+
+    def attention(self) -> np.ndarray:
+        """[batch, position, 2]: AOI's attention on each position as a head and as a dependent."""
+        scorer = self.network.arc_scorer
+        if not isinstance(scorer, AOI) or not scorer.has_gates:
+            raise InputError("Only an AOI arc scorer with attention heads has attention to show.")
+        return _array(torch.cat(scorer.gates(self.encoded)[::-1], dim=2))

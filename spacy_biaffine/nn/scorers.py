@@ -15,12 +15,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from ..runtime.backend import LEAK, TAG_ROWS
 from .dropout import VariationalDropout
 
-LEAK = 0.1
 _ROWS_PER_STEP = 64
-# Tags are hashed into this many rows, after row 0 for ROOT.
-TAG_ROWS = 1021
 
 
 class Encoded(NamedTuple):

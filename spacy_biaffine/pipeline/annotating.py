@@ -8,14 +8,12 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..annotations.docs import Tree, fill_sentence, split_sentences
+from ..annotations.items import Item, Parsed, Passage
+from ..annotations.sentence import DEPREL, HEAD, UNKNOWN, Sentence, check_tree
 from ..errors import InputError
-from ..formats.batches import batch_items
-from ..formats.conllu import DEPREL, HEAD, UNKNOWN, Sentence, check_tree
-from ..formats.docs import Tree, doc_sentences, fill_sentence
-from ..formats.extensions import GRAPH_HEADS
-from ..formats.inputs import Item, Passage
-from ..formats.parsed import Parsed
-from ..formats.structures import Structures
+from ..io.batches import batch_items
+from ..tasks.registry import TASKS
 
 # spaCy keeps every new word until its memory zone ends.
 _BATCHES_PER_ZONE = 100
@@ -71,17 +69,28 @@ class Annotator:
     def _finish(self, item: Item, doc: Doc) -> Parsed:
         if isinstance(item, Passage):
             return Parsed(doc, list(doc_sentences(doc, probabilities=self.probabilities)), item)
-        graph_doc = doc
-        if GRAPH_HEADS in doc.spans and len(item.nodes) > len(doc):
-            # Empty nodes belong to the graph, and not to the tree.
-            tree = Tree.from_sentence(item, with_heads=False, empty_nodes=True)
-            graph_doc = self.nlp(tree.to_doc(self.nlp.vocab, tags=self.keep_tags))
+        writers = []
+        for task in TASKS.values():
+            source, write = doc, task.sentence_writer(doc, probabilities=self.probabilities)
+            if write and task.reads_empty_nodes and len(item.nodes) > len(doc):
+                tree = Tree.from_sentence(item, with_heads=False, empty_nodes=True)
+                source = self.nlp(tree.to_doc(self.nlp.vocab, tags=self.keep_tags))
+                write = task.sentence_writer(source, probabilities=self.probabilities)
+            if write:
+                writers.append((write, range(len(source))))
         fill_sentence(item, doc, keep_tags=self.keep_tags)
-        structures = Structures(doc, probabilities=self.probabilities)
-        structures.write_brackets(item, range(len(doc)))
-        structures.write_probabilities(item, range(len(doc)))
-        Structures(graph_doc).write_graph(item, range(len(graph_doc)))
+        for write, tokens in writers:
+            write(item, tokens)
         return Parsed(doc, [item], None)
+
+
+def doc_sentences(doc: Doc, *, probabilities: bool = False) -> Iterator[Sentence]:
+    """A parsed Doc's sentences, with every task's annotation and without whitespace tokens."""
+    writers = [task.sentence_writer(doc, probabilities=probabilities) for task in TASKS.values()]
+    for sentence, tokens in split_sentences(doc):
+        for write in filter(None, writers):
+            write(sentence, tokens)
+        yield sentence
 
 
 def _fix_arcs(doc: Doc, sentence: Sentence) -> None:

@@ -7,6 +7,7 @@ from spacy.language import Language
 from thinc.api import Config, Model
 
 DEFAULT_MAX_LENGTH = 150
+_TAGS = ["token.pos", "token.tag"]
 
 # spaCy merges a default block into a given one of the same architecture, so the default features
 # must not be a Concatenate block: they would be added to everybody's own.
@@ -41,7 +42,7 @@ def _parser_defaults(scorer: str) -> dict[str, Any]:
 
 @Language.factory(
     "biaffine_parser",
-    assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
+    assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents", *_TAGS],
     default_config={**_parser_defaults("parser_scorer"), "joint_heads": 0},
     default_score_weights={"conll_uas": 0.0, "conll_las": 1.0, "dep_uas": None, "dep_las": None},
 )
@@ -54,8 +55,8 @@ def make_parser(
     scorer: Callable | None,
     joint_heads: int,
 ) -> Any:
+    from ..tasks.trees.task import TreeTask
     from .parser import BiaffineParser
-    from .tasks.trees import TreeTask
 
     task = TreeTask(joint_heads)
     return BiaffineParser(
@@ -63,9 +64,24 @@ def make_parser(
     )
 
 
+class _ParserFactoryName(str):
+    """spaCy's `evaluate --displacy-path` and `debug data` look for a factory called "parser"."""
+
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return other in (str(self), "parser")
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+Language.get_factory_meta("biaffine_parser").factory = _ParserFactoryName("biaffine_parser")
+
+
 @Language.factory(
     "biaffine_graph_parser",
-    assigns=["doc.spans"],
+    assigns=["doc.spans", *_TAGS],
     default_config={**_parser_defaults("graph_scorer"), "connected": None},
     default_score_weights={"graph_uf": 0.0, "graph_lf": 1.0},
 )
@@ -78,8 +94,8 @@ def make_graph_parser(
     scorer: Callable | None,
     connected: bool | None,
 ) -> Any:
+    from ..tasks.graphs.task import GraphTask
     from .parser import BiaffineParser
-    from .tasks.graphs import GraphTask
 
     task = GraphTask(connected)
     return BiaffineParser(
@@ -89,7 +105,7 @@ def make_graph_parser(
 
 @Language.factory(
     "biaffine_constituency_parser",
-    assigns=["doc.spans"],
+    assigns=["doc.spans", *_TAGS],
     default_config=_parser_defaults("bracket_scorer"),
     default_score_weights={"bracket_lp": 0.0, "bracket_lr": 0.0, "bracket_lf": 1.0},
 )
@@ -101,8 +117,8 @@ def make_constituency_parser(
     max_length: int,
     scorer: Callable | None,
 ) -> Any:
+    from ..tasks.brackets.task import BracketTask
     from .parser import BiaffineParser
-    from .tasks.brackets import BracketTask
 
     task = BracketTask()
     return BiaffineParser(
@@ -126,3 +142,10 @@ def make_lemmatizer(nlp: Language, name: str) -> Any:
     from .lemmatizer import VietnameseLemmatizer
 
     return VietnameseLemmatizer(name)
+
+
+@Language.factory("vi_morphology", assigns=["token.morph"], requires=["token.pos", "token.head"])
+def make_morphology(nlp: Language, name: str) -> Any:
+    from .morphology import VietnameseMorphology
+
+    return VietnameseMorphology(nlp.vocab, name)

@@ -5,15 +5,18 @@ from typing import Any
 
 from spacy.language import Language
 
-TASKS_BY_FACTORY = {"biaffine_graph_parser": "graphs", "biaffine_constituency_parser": "brackets"}
+from ..tasks.protocol import Task
+from ..tasks.registry import TASKS, TASKS_BY_FACTORY
 
 
-def tasks_of(nlp: Language) -> list[str]:
+def tasks_of(nlp: Language) -> list[Task]:
     metas = [nlp.get_pipe_meta(name) for name in nlp.pipe_names]
-    trees = ["trees"] * any("token.head" in meta.assigns for meta in metas)
-    return trees + [
-        task for key, task in TASKS_BY_FACTORY.items() if any(m.factory == key for m in metas)
-    ]
+    return [task for task in TASKS.values() if any(map(task.is_predicted_by, metas))]
+
+
+def keeps_fixed_arcs(nlp: Language) -> bool:
+    tasks = (TASKS_BY_FACTORY.get(nlp.pipe_factories[name]) for name in nlp.pipe_names)
+    return any(task and task.keeps_fixed_arcs for task in tasks)
 
 
 def _embedded(block: dict[str, Any]) -> Iterator[str]:
@@ -32,6 +35,14 @@ def missing_tags(nlp: Language) -> list[str]:
     unset, missing = {"POS", "TAG", "LEMMA"}, set()
     for name in nlp.pipe_names:
         missing |= unset.intersection(_embedded(components[name]))
-        unset -= {a.removeprefix("token.").upper() for a in nlp.get_pipe_meta(name).assigns}
-        unset -= set(components[name].get("tags", ()))
+        declared = [a.removeprefix("token.").upper() for a in nlp.get_pipe_meta(name).assigns]
+        unset -= set(getattr(nlp.get_pipe(name), "assigned_tags", declared))
     return sorted(missing)
+
+
+def blocks_of(section: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The section and all inside it."""
+    yield section
+    for value in section.values():
+        if isinstance(value, dict):
+            yield from blocks_of(value)

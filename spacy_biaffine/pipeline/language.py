@@ -1,14 +1,16 @@
-"""What spaCy's Vietnamese lacks: noun chunks, and stop words of several syllables."""
+"""What spaCy's Vietnamese lacks: noun chunks, and attributes for words of several syllables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
+from typing import Any
 
-from spacy.attrs import IS_STOP
+from spacy.attrs import IS_ALPHA, IS_SPACE, IS_STOP, LIKE_NUM, NORM
 from spacy.errors import Errors
+from spacy.lang.norm_exceptions import BASE_NORMS
 from spacy.lang.vi.stop_words import STOP_WORDS
 from spacy.tokens import Doc, Span, Token
-from spacy.vocab import Vocab
 
+from ..text.grammar_words import is_number
 from ..text.normalize import normalize_word
 
 _NOUN_TAGS = {"NOUN", "PROPN", "PRON"}
@@ -25,7 +27,26 @@ def _respelled_stop_words() -> frozenset[str]:
 def is_stop(text: str) -> bool:
     word = normalize_word(text).lower()
     joined = word.replace(" ", "_")
-    return joined in STOP_WORDS or word in STOP_WORDS or joined in _respelled_stop_words()
+    is_listed = joined in STOP_WORDS or word in STOP_WORDS or joined in _respelled_stop_words()
+    return is_listed and bool(word)
+
+
+def is_space(text: str) -> bool:
+    """A token of invisible characters counts as whitespace."""
+    return bool(text) and not normalize_word(text)
+
+
+def is_alpha(text: str) -> bool:
+    return text.isalpha() or normalize_word(text).replace(" ", "").isalpha()
+
+
+def like_num(text: str) -> bool:
+    return is_number(normalize_word(text).lower())
+
+
+def norm(text: str) -> str:
+    word = normalize_word(text).lower() or text
+    return BASE_NORMS.get(text) or BASE_NORMS.get(word, word)
 
 
 def _belongs(token: Token) -> bool:
@@ -69,7 +90,13 @@ def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
     yield from sorted(chunks)
 
 
-def extend_vocab(vocab: Vocab) -> None:
+def extend_vocab(vocab: Any) -> None:
+    getters: dict[int, Callable[[str], Any]] = {IS_SPACE: is_space}
     if vocab.lang == "vi":
-        vocab.lex_attr_getters[IS_STOP] = is_stop  # type: ignore[attr-defined]
-        vocab.get_noun_chunks = vocab.get_noun_chunks or noun_chunks  # type: ignore[assignment]
+        getters |= {IS_STOP: is_stop, IS_ALPHA: is_alpha, LIKE_NUM: like_num, NORM: norm}
+        vocab.get_noun_chunks = vocab.get_noun_chunks or noun_chunks
+    vocab.lex_attr_getters.update(getters)
+    # A shared vocabulary may have words already.
+    for lexeme in vocab:
+        for flag in getters.keys() - {NORM}:
+            lexeme.set_flag(flag, getters[flag](lexeme.text))

@@ -8,11 +8,13 @@ import spacy
 from spacy.language import Language
 from thinc.api import Model
 
-from ..errors import InputError
-from ..layers.shim import ModuleShim
-from ..layers.transformer import LAYER_NAME
-
-BUNDLED = Path(__file__).parent.parent / "bundled"
+from ..errors import NEEDS_FULL_INSTALL, InputError
+from ..io.saved_tokenizer import BUNDLED
+from ..layers.combining import CacheShim
+from ..layers.parser_model import PARSER_LAYER
+from ..layers.shim import WeightsShim
+from ..layers.transformer_feature import TRANSFORMER_LAYER
+from .saved_vectors import check_vectors
 
 
 def load_pipeline(
@@ -28,9 +30,13 @@ def load_pipeline(
             raise InputError(f"{source}: not a pipeline, or a damaged one: it has no config.cfg.")
     try:
         nlp = spacy.load(source, **options)
+        if nlp.path and "vocab" not in options.get("exclude", ()):
+            check_vectors(nlp)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     except Exception as error:  # Each of spaCy's readers fails in its own way.
+        if "factory for 'transformer'" in str(error):
+            raise InputError(f"{source}: {NEEDS_FULL_INSTALL}") from None
         cause = " ".join(str(error).split())[:300] or type(error).__name__
         raise InputError(
             f"{source}: the pipeline is damaged, or needs a newer or another package: {cause}"
@@ -46,10 +52,32 @@ def walk_layers(nlp: Language) -> Iterator[Model]:
             yield from model.walk()
 
 
+def weight_shims(nlp: Language, name: str) -> list[WeightsShim]:
+    model = getattr(nlp.get_pipe(name), "model", None)
+    layers = model.walk() if isinstance(model, Model) else ()
+    return [shim for layer in layers for shim in layer.shims if isinstance(shim, WeightsShim)]
+
+
+def clear_caches(nlp: Language) -> None:
+    """After weights were changed by other means than an optimizer."""
+    for shim in (shim for layer in walk_layers(nlp) for shim in layer.shims):
+        if isinstance(shim, CacheShim):
+            shim.entries.clear()
+
+
 def set_precision(nlp: Language, precision: Any) -> None:
     """Set how the transformers and the parsers compute their predictions."""
     for layer in walk_layers(nlp):
-        if layer.name in (LAYER_NAME, "biaffine_parser"):
+        if layer.name in (TRANSFORMER_LAYER, PARSER_LAYER):
             shim = layer.shims[0]
-            assert isinstance(shim, ModuleShim)
+            assert isinstance(shim, WeightsShim)
             shim.set_precision(precision)
+
+
+def use_gpu(gpu_id: int) -> None:
+    """A negative number leaves the CPU in use."""
+    if gpu_id >= 0:
+        try:
+            spacy.require_gpu(gpu_id)
+        except ValueError as error:
+            raise InputError(f"GPU {gpu_id} cannot be used: {error}") from None

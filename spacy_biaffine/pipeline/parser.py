@@ -13,16 +13,17 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..annotations.extensions import register_extensions
 from ..errors import InputError
-from ..formats.extensions import register_extensions
+from ..layers.module_feature import shim_of
 from ..layers.parser_model import arc_attention, resize_outputs
-from ..layers.sentences import Parse, Sentences, no_pairs
-from ..layers.shim import FORMAT_VERSION, check_format_version
-from ..layers.torch_feature import shim_of
-from ..layers.words import cut_long_sentences, sentence_layout, sentence_lengths, split_by_doc
-from ..nn.network import UNKNOWN
-from .gold import aligned_values, matching_tokens
-from .tasks.task import Gold, Task
+from ..layers.words import cut_long_sentences, sentence_layout, sentence_lengths
+from ..runtime.backend import NO_GOLD
+from ..serialization import FORMAT_VERSION, check_format_version
+from ..tasks.alignment import Gold, aligned_values, matching_tokens
+from ..tasks.layout import Parse, Sentences, no_pairs, split_by_doc
+from ..tasks.protocol import Task
+from .saved_vectors import vectors_checksum
 
 _WHITESPACE_TAGS = {"POS": "SPACE", "TAG": "_SP"}
 _WORDS_PER_PREDICTION = 20_000
@@ -66,6 +67,11 @@ class BiaffineParser(TrainablePipe):
     @property
     def labels(self) -> tuple[str, ...]:
         return (*self._task.unscored_labels[:1], *self.cfg["labels"][self._task.key])
+
+    @property
+    def assigned_tags(self) -> list[str]:
+        """The factory must declare both kinds, whichever of them this parser predicts."""
+        return self._tags
 
     @property
     def label_data(self) -> dict[str, list[str]]:
@@ -147,7 +153,7 @@ class BiaffineParser(TrainablePipe):
         lengths = cut_long_sentences(
             docs, tokens, sentence_lengths(starts, is_word), self.max_length
         )
-        return Sentences(self._task.structure(self.cfg), docs, starts, tokens, lengths)
+        return Sentences(self._task, self.cfg, docs, starts, tokens, lengths)
 
     def _predict(self, docs: list[Doc]) -> list[Prediction]:
         sentences, labels = self._lay_out(docs), self._outputs()[0]
@@ -160,7 +166,7 @@ class BiaffineParser(TrainablePipe):
         for column, ids in enumerate(self._tag_ids()):
             tags[:, column] = self.vocab.strings.add(_WHITESPACE_TAGS[self._tags[column]])
             tags[sentences.tokens, column] = ids[parse.tags[:, column]]
-        annotations = self._task.annotations(sentences, parse, labels, self.cfg)
+        annotations = self._task.annotations(sentences, parse, labels)
         return list(zip(annotations, split_by_doc(tags, docs), strict=True))
 
     def set_annotations(
@@ -199,8 +205,7 @@ class BiaffineParser(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "BiaffineParser.update")
-        sentences = self._gold_sentences(examples) if any(map(len, examples)) else None
-        if sentences is None or not len(sentences.tokens):
+        if (sentences := self._gold_sentences(examples)) is None:
             return losses
         set_dropout_rate(self.model, drop)
         loss, backprop = self.model.begin_update(sentences)
@@ -211,7 +216,20 @@ class BiaffineParser(TrainablePipe):
         losses[self.name] += loss
         return losses
 
-    def _gold_sentences(self, examples: list[Example]) -> Sentences:
+    def get_loss(self, examples: Iterable[Example], scores: Any = None) -> tuple[float, float]:
+        """The loss without dropout, and the gradient that the model's backward pass takes.
+
+        The model gives its loss and not its scores, so that gradient is 1 and `scores` is unused.
+        """
+        examples = list(examples)
+        validate_examples(examples, "BiaffineParser.get_loss")
+        sentences = self._gold_sentences(examples)
+        return 0.0 if sentences is None else self.model.predict(sentences), 1.0
+
+    def _gold_sentences(self, examples: list[Example]) -> Sentences | None:
+        """None if the examples have no words."""
+        if all(example.predicted.to_array("IS_SPACE").all() for example in examples):
+            return None
         numbers = {label: number for number, label in enumerate(self._outputs()[0])}
         doc_starts, doc_words, doc_tags, pairs = [], [], [], []
         word_count = 0
@@ -224,7 +242,7 @@ class BiaffineParser(TrainablePipe):
             words = (word_count + counts - 1).tolist()
             gold = Gold(example, matches, sentence, position)
             pairs += [
-                (words[token], other, numbers.get(label, UNKNOWN))
+                (words[token], other, numbers.get(label, NO_GOLD))
                 for token, other, label in self._task.gold_pairs(gold)
                 if is_word[token]
             ]
@@ -236,9 +254,10 @@ class BiaffineParser(TrainablePipe):
         tags = np.zeros(values.shape, np.int64)
         for column, ids in enumerate(self._tag_ids()):
             equal = values[:, column, None] == ids
-            tags[:, column] = np.where(equal.any(axis=1), equal.argmax(axis=1), UNKNOWN)
+            tags[:, column] = np.where(equal.any(axis=1), equal.argmax(axis=1), NO_GOLD)
         return Sentences(
-            self._task.structure(self.cfg),
+            self._task,
+            self.cfg,
             [example.predicted for example in examples],
             starts,
             np.flatnonzero(is_word),
@@ -246,6 +265,19 @@ class BiaffineParser(TrainablePipe):
             np.array(pairs, np.int64).reshape(-1, 3),
             tags,
         )
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self._note_vectors()
+        return super().to_bytes(exclude=exclude)
+
+    def to_disk(self, path: Any, *, exclude: Iterable[str] = ()) -> None:
+        self._note_vectors()
+        super().to_disk(path, exclude=exclude)
+
+    def _note_vectors(self) -> None:
+        """spaCy saves the vectors without a checksum, so a parser that reads them keeps one."""
+        if any(layer.name == "static_vectors" for layer in self.model.walk()):
+            self.cfg.update(format_version=FORMAT_VERSION, vectors=vectors_checksum(self.vocab))
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "BiaffineParser":
         with self._loading():
@@ -267,3 +299,10 @@ class BiaffineParser(TrainablePipe):
                 f"The component {self.name!r} is damaged, or does not match its config: {error}"
             ) from None
         check_format_version(self.cfg["format_version"])
+        saved = self.cfg.get("vectors")
+        # Whoever leaves out the vocabulary gives the vectors later.
+        if saved and self.vocab.vectors.size and saved != vectors_checksum(self.vocab):
+            raise InputError(
+                f"The pipeline is damaged: vocab/vectors or vocab/key2row is not what "
+                f"{self.name!r} was saved with. Get a new copy."
+            )

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..layers.words import word_forms
-from ..text.sentences import find_cuts, find_sentence_starts
+from ..text.sentence_boundaries import find_cuts, find_sentence_starts
 
 
 class VietnameseSentencizer(Pipe):

@@ -13,7 +13,6 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from ..layers.shim import FORMAT_VERSION, check_format_version
 from ..text.corrections import Corrections
 from ..text.segmenter import Segmenter
 from .language import extend_vocab
@@ -25,17 +24,21 @@ class VietnameseTokenizer:
     def __init__(self, vocab: Vocab, words: Iterable[str] = ()) -> None:
         extend_vocab(vocab)
         self.vocab = vocab
-        self._segmenter = Segmenter()
-        self.add_words(words)
+        self.segmenter = Segmenter()
+        self._configured_words = [words] if isinstance(words, str) else list(words)
+        self.add_words(self._configured_words)
 
     @property
     def words(self) -> list[str]:
-        return sorted(self._segmenter.words)
+        return sorted(self.segmenter.user_words.words)
 
     def add_words(self, words: Iterable[str]) -> None:
         """Make each of `words` one token wherever it occurs, in any case and spelling."""
-        for word in [words] if isinstance(words, str) else words:
-            self._segmenter.add_word(word)
+        self.segmenter.user_words.add([words] if isinstance(words, str) else words)
+
+    def forbid_joins(self, pairs: Iterable[str]) -> None:
+        """Keep the two syllables of each pair in different tokens, except in an added word."""
+        self.segmenter.user_words.forbid([pairs] if isinstance(pairs, str) else pairs)
 
     def initialize(
         self, get_examples: Any = None, *, nlp: Any = None, corrections: str | None = None
@@ -44,16 +47,14 @@ class VietnameseTokenizer:
         if corrections is not None:
             try:
                 saved = json.loads(Path(corrections).read_bytes())
-                self._segmenter.corrections = Corrections.from_json(saved)
+                self.segmenter.corrections = Corrections.from_json(saved)
             except (OSError, ValueError, KeyError, TypeError) as error:
                 raise InputError(
                     f"{corrections}: not a file from train-tokenizer: {error}"
                 ) from None
 
     def __call__(self, text: str) -> Doc:
-        tokens = self._segmenter(text)
-        for word in tokens.invisible:
-            self.vocab[word].is_space = True
+        tokens = self.segmenter(text)
         doc = Doc(self.vocab, words=tokens.words, spaces=tokens.spaces)
         if tokens.block_starts:
             starts = np.zeros(len(doc), np.uint64)
@@ -65,15 +66,12 @@ class VietnameseTokenizer:
         return map(self, texts)
 
     def to_bytes(self, **kwargs: Any) -> bytes:
-        corrections = self._segmenter.corrections.to_json()
-        saved = {"format_version": FORMAT_VERSION, "words": self.words, "corrections": corrections}
-        return json.dumps(saved, ensure_ascii=False).encode()
+        saved = self.segmenter.to_json()
+        return json.dumps(saved, ensure_ascii=False, separators=(",", ":")).encode()
 
     def from_bytes(self, data: bytes, **kwargs: Any) -> "VietnameseTokenizer":
-        saved: Any = json.loads(data)
-        check_format_version(saved.get("format_version"))
-        self.add_words(saved["words"])
-        self._segmenter.corrections = Corrections.from_json(saved["corrections"])
+        self.segmenter = Segmenter.from_json(json.loads(data))
+        self.add_words(self._configured_words)
         return self
 
     def to_disk(self, path: str | Path, **kwargs: Any) -> None:

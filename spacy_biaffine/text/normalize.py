@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from typing import Literal
 
 import regex
 
@@ -29,6 +30,7 @@ _JOINING_UNDERSCORE = regex.compile(r"(?<=[\p{L}\p{N}.])_(?=[\p{L}\p{N}])")
 # Printable ASCII and composed Latin letters: nearly all text, and nothing to normalise.
 _is_plain = re.compile("[ -~À-ÖØ-öø-ư\u1ea0-\u1ef9]*").fullmatch
 _MAY_NEED_RESPELLING = re.compile("(?i)ð|[òóỏõọùúủũụ][aey]|o[àáảãạèéẻẽẹ]|u[ỳýỷỹỵ]")
+_MANY_MARKS = regex.compile(r"(?<=\p{M}{30})(\p{M}{30})")
 _MARKS = re.compile(r"[\u0300-\u036f]")
 
 _PUNCTUATION = str.maketrans(
@@ -43,13 +45,27 @@ _PUNCTUATION = str.maketrans(
 _DASHES = str.maketrans(dict.fromkeys("‒–—―−", "-"))
 
 
+def compose(text: str) -> str:
+    return _in_normal_form("NFC", text)
+
+
+def decompose(text: str) -> str:
+    return _in_normal_form("NFD", text)
+
+
+def _in_normal_form(form: Literal["NFC", "NFD"], text: str) -> str:
+    """Sorting a letter's marks takes quadratic time, so a heap of them is sorted in parts."""
+    parts = _MANY_MARKS.split(text) if len(text) > 200 else [text]
+    return "".join([unicodedata.normalize(form, part) for part in parts])
+
+
 def normalize_characters(text: str) -> str:
     """Compose letters, drop invisible characters and straighten punctuation."""
     if _is_plain(text):
         return text
     text = _INVISIBLE.sub("", text).translate(_PUNCTUATION)
-    text = _TONE_BEFORE_HAT.sub(r"\2\1", unicodedata.normalize("NFD", text))
-    return unicodedata.normalize("NFC", text)
+    text = _TONE_BEFORE_HAT.sub(r"\2\1", decompose(text))
+    return compose(text)
 
 
 @lru_cache(maxsize=50_000)
@@ -60,11 +76,11 @@ def normalize_syllable(syllable: str) -> str:
     syllable = "".join(normalize_characters(syllable).split())
     if syllable.isascii():
         return syllable
-    letters = unicodedata.normalize("NFD", syllable.translate(_DASHES))
+    letters = decompose(syllable.translate(_DASHES))
     letters = _ETH.sub(lambda eth: "Đ" if eth[0] == "Ð" else "đ", letters)
     letters = _TONE_ON_OPEN_SECOND.sub(r"\1\3\2", letters)
     letters = _TONE_ON_CLOSED_FIRST.sub(r"\1\3\2", letters)
-    return unicodedata.normalize("NFC", letters)
+    return compose(letters)
 
 
 def normalize_word(word: str) -> str:
@@ -83,11 +99,23 @@ def space_underscores(word: str) -> str:
 
 def move_tone_to_second_vowel(word: str) -> str:
     """The other tone placement: `hòa` gives `hoà`."""
-    letters = unicodedata.normalize("NFD", word)
-    return unicodedata.normalize("NFC", _TONE_ON_OPEN_FIRST.sub(r"\1\3\2", letters))
+    letters = decompose(word)
+    return compose(_TONE_ON_OPEN_FIRST.sub(r"\1\3\2", letters))
 
 
 def strip_diacritics(text: str) -> str:
     """The text as typed without a Vietnamese keyboard: `đường` gives `duong`."""
-    letters = _MARKS.sub("", unicodedata.normalize("NFD", text))
-    return unicodedata.normalize("NFC", letters).replace("đ", "d").replace("Đ", "D")
+    letters = _MARKS.sub("", decompose(text))
+    return compose(letters).replace("đ", "d").replace("Đ", "D")
+
+
+def recase(reading: str, typed: str) -> str:
+    """A lower-case reading with the capitals of what was typed."""
+    if typed.islower():
+        return reading
+    if typed.isupper() and len(typed) > 1:
+        return reading.upper()
+    parts, models = reading.split(" "), typed.split(" ")
+    if len(parts) == len(models) > 1:
+        return " ".join(map(recase, parts, models))
+    return reading[:1].upper() + reading[1:] if typed[:1].isupper() else reading

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
+from ..caching import Cache
+from ..serialization import FORMAT_VERSION, check_format_version
+from .blocks import split_blocks
 from .corrections import Corrections
 from .joining import CERTAIN, Syllable, decode_joins, describe_syllable, score_joins
-from .layout import split_blocks
-from .normalize import normalize_word
-from .pyvi_weights import CrfWeights, load_pyvi_weights, load_weights_without_diacritics
+from .pyvi_weights import CrfWeights, load_pyvi_weights
 from .syllables import is_underscored_word, split_syllables
+from .user_words import UserWords
 
 # A line that is wrapped at a hyphen continues the chunk.
 _CHUNK = re.compile(r"(\S+(?:(?<=\w-)\r?\n[a-z]\S*)*)(\s*)")
@@ -29,8 +32,6 @@ class Tokens:
     spaces: list[bool] = field(default_factory=list)
     # Tokens that start a paragraph, a heading or a list item, the first one aside.
     block_starts: list[int] = field(default_factory=list)
-    # Tokens of nothing but invisible characters, which count as whitespace.
-    invisible: set[str] = field(default_factory=set)
 
     def add(self, word: str, gap: str) -> None:
         self.words.append(word)
@@ -45,21 +46,37 @@ class Tokens:
 class Segmenter:
     """pyvi's CRF over normalised syllables, with the user's words taking precedence."""
 
-    def __init__(self) -> None:
-        self.words: set[str] = set()
+    def __init__(self, weights: CrfWeights | None = None) -> None:
+        self._weights = weights
+        self.user_words = UserWords()
         self.corrections = Corrections()
-        self._words_by_start: dict[str, list[list[str]]] = {}
         # By whether the text has diacritics.
-        self._chunks: dict[bool, dict[str, list[Syllable]]] = {True: {}, False: {}}
+        self._chunks: dict[bool, Cache[str, list[Syllable]]] = {
+            key: Cache(_CACHED_CHUNKS) for key in (True, False)
+        }
 
-    def add_word(self, word: str) -> None:
-        word = normalize_word(word)
-        pieces = [piece.lower() for chunk in word.split() for piece in split_syllables(chunk)]
-        if pieces and word not in self.words:
-            self.words.add(word)
-            candidates = self._words_by_start.setdefault(pieces[0], [])
-            candidates.append(pieces)
-            candidates.sort(key=len, reverse=True)
+    @property
+    def weights(self) -> CrfWeights:
+        return self._weights or load_pyvi_weights()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format_version": FORMAT_VERSION,
+            "words": sorted(self.user_words.words),
+            "forbidden_joins": sorted(self.user_words.forbidden),
+            "corrections": self.corrections.to_json(),
+            "crf": self.weights.to_json(),
+        }
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "Segmenter":
+        check_format_version(saved.get("format_version"))
+        # Format 1 read pyvi's own files. The package has the same tables.
+        segmenter = cls(CrfWeights.from_json(saved["crf"]) if saved["format_version"] > 1 else None)
+        segmenter.corrections = Corrections.from_json(saved["corrections"])
+        segmenter.user_words.add(saved["words"])
+        segmenter.user_words.forbid(saved.get("forbidden_joins", ()))
+        return segmenter
 
     def __call__(self, text: str) -> Tokens:
         tokens = Tokens()
@@ -77,10 +94,10 @@ class Segmenter:
     def _segment_block(self, block: str, tokens: Tokens) -> None:
         # A few syllables may have no diacritics by chance.
         has_diacritics = bool(_ACCENTED.search(block)) or len(block.split(maxsplit=3)) < 4
-        weights = load_pyvi_weights() if has_diacritics else load_weights_without_diacritics()
-        syllables, gaps = self._read_syllables(block, weights, self._chunks[has_diacritics])
-        if invisible := [syllable.text for syllable in syllables if not syllable.norm]:
-            tokens.invisible.update(invisible)
+        weights = self.weights if has_diacritics else self.weights.without_diacritics
+        cache = self._chunks[has_diacritics].table()
+        syllables, gaps = self._read_syllables(block, weights, cache)
+        if not all(syllable.norm for syllable in syllables):
             joins = self._decide_joins_around_invisible(syllables, gaps, weights)
         else:
             joins = self._decide_joins(syllables, gaps, weights)
@@ -104,8 +121,6 @@ class Segmenter:
             pieces = cache.get(chunk)
             if pieces is None:
                 pieces = _describe_chunk(chunk, weights, cache)
-                if len(cache) >= _CACHED_CHUNKS:
-                    cache.clear()
                 if len(chunk) <= _LONGEST_CACHED_CHUNK:
                     cache[chunk] = pieces
             syllables += pieces
@@ -122,7 +137,7 @@ class Segmenter:
         scores = score_joins(syllables, weights)
         if self.corrections.weights:
             self.corrections.apply(scores, syllables, weights.lexicon)
-        forced = self._match_user_words(syllables) if self.words else {}
+        forced = self.user_words.settle([s.lower for s in syllables]) if self.user_words else {}
         for index, joined in forced.items():
             scores[index] = CERTAIN if joined else -CERTAIN
         joins = decode_joins(scores, weights)
@@ -154,19 +169,6 @@ class Segmenter:
             for left, right, joined in zip(visible, visible[1:], kept[1:], strict=False):
                 joins[left + 1 : right + 1] = [joined] * (right - left)
         return joins
-
-    def _match_user_words(self, syllables: list[Syllable]) -> dict[int, bool]:
-        """Joins that the user's words settle, leftmost and longest first."""
-        lowers = [syllable.lower for syllable in syllables]
-        forced: dict[int, bool] = {}
-        end = 0
-        for start, lower in enumerate(lowers):
-            for word in self._words_by_start.get(lower, ()) if start >= end else ():
-                if lowers[start : start + len(word)] == word:
-                    end = start + len(word)
-                    forced |= {i: start < i < end for i in range(start, min(end + 1, len(lowers)))}
-                    break
-        return forced
 
 
 def _describe_chunk(

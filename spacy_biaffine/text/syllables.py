@@ -30,6 +30,8 @@ _CONNECTOR = r"""(?:
   | (?<=\p{L})'(?=\p{L})                             # H'Mông
 )"""
 _LETTERS = r"[\w--\p{Emoji_Presentation}--[\u200d\ufe0f\u20e3]]+"
+# `\X` counts all flags before it to find where one ends.
+_CLUSTER = r"\p{Regional_Indicator}{1,2}[\p{Grapheme_Extend}\u200d]*|\X"
 
 # Whatever can fail after a repeat is bounded, so that time stays linear in the input.
 _PIECE = regex.compile(
@@ -45,11 +47,11 @@ _PIECE = regex.compile(
   | \p{{L}}(?:\+\+|\#)(?!\w)
   | (?:(?<!\w)[-+](?=\d))?{_LETTERS}(?:{_CONNECTOR}{_LETTERS})*
   | \.{{2,}} | [-=]{{1,2}}> | (?P<rule>[-=*~])(?P=rule)+
-  | \X
+  | {_CLUSTER}
     """,
     regex.V1 | regex.VERBOSE,
 )
-_GRAPHEME = regex.compile(r"\X")
+_GRAPHEME = regex.compile(_CLUSTER)
 _SYLLABLE = regex.compile(
     r"(?:ngh?|[cgknpt]h|gi|qu|tr|[bcdghklmnprstvx])?[aeiouy]{1,3}(?:ng|[cn]h|[cmnpt])?"
 )

@@ -13,7 +13,7 @@ from spacy.language import Language
 from spacy.tokens import Span
 from spacy.training import Example
 
-from ..formats.docs import Tree
+from ..annotations.docs import Tree
 from ..text.normalize import strip_diacritics
 from ..text.typing_style import find_opening_quotes, typed_spaces
 from .corpus import Augmenter, make_example

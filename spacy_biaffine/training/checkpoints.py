@@ -1,16 +1,21 @@
 """Let `spacy train` continue an interrupted run."""
 
+import copy
 import hashlib
 import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import srsly
 from spacy.language import Language
 
 from ..errors import InputError
-from ..formats.files import file_checksum, list_files, replacing
+from ..io.reading import file_checksum, list_files
+from ..io.writing import replacing
+
+_own_settings: WeakKeyDictionary[Language, Any] = WeakKeyDictionary()
 
 
 def _fingerprint(nlp: Language) -> str:
@@ -36,6 +41,10 @@ def resume(path: str | None) -> Callable[[Language], None]:
         if settings["max_steps"] < 1 or "first_step" not in settings["optimizer"]:
             raise InputError("Checkpoints need training.max_steps and spacy_biaffine.Adam.v1.")
         done = _restore(nlp, Path(path), fingerprint)
+        # spaCy's loop reads its settings from the pipeline's config alone. It gets a changed
+        # copy, and the pipeline gets its own back at the first step.
+        _own_settings[nlp] = training
+        training = nlp.config["training"] = copy.deepcopy(training)
         if done:
             training["max_steps"] = settings["max_steps"] - done
             training["optimizer"]["first_step"] = done
@@ -47,6 +56,7 @@ def resume(path: str | None) -> Callable[[Language], None]:
             "first_step": done,
             "steps": settings["max_steps"],
             "every": settings["eval_frequency"],
+            "then": training["before_update"],
         }
 
     return after_init
@@ -70,11 +80,20 @@ def _restore(nlp: Language, path: Path, fingerprint: str) -> int:
 
 
 def save_checkpoint(
-    path: str, fingerprint: str, first_step: int, steps: int, every: int
+    path: str,
+    fingerprint: str,
+    first_step: int,
+    steps: int,
+    every: int,
+    then: Callable | None = None,
 ) -> Callable[[Language, dict[str, Any]], None]:
     """Installed by `resume`. Saves as often as the run evaluates, and tidies up at its end."""
 
     def before_update(nlp: Language, progress: dict[str, Any]) -> None:
+        if nlp in _own_settings:
+            nlp.config["training"] = _own_settings.pop(nlp)
+        if then:
+            then(nlp, progress)
         step = first_step + progress["step"]
         if step == steps:
             Path(path).unlink(missing_ok=True)
@@ -85,8 +104,7 @@ def save_checkpoint(
                 for name, pipe in pipes
                 if getattr(pipe, "is_trainable", False)
             }
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-            with replacing(Path(path)) as temporary:
+            with replacing(Path(path), make_folders=True) as temporary:
                 saved = {"fingerprint": fingerprint, "step": step, "components": weights}
                 srsly.write_msgpack(temporary, saved)
 

@@ -13,18 +13,12 @@ from spacy.training import Example
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
+from ..annotations.docs import Tree
+from ..annotations.sentence import STYLE, Sentence
 from ..errors import InputError
-from ..formats.conllu import STYLE, Sentence
-from ..formats.constituents import LabelledSpan
-from ..formats.deps import read_edges
-from ..formats.docs import Tree
-from ..formats.edges import Edge
-from ..formats.extensions import set_constituents, set_graph
-from ..formats.files import list_files
-from ..formats.penn import sentence_spans
-from ..formats.treebanks import read_sentences
-from ..pipeline.inspection import TASKS_BY_FACTORY
-from ..pipeline.tasks.brackets import NO_PHRASE, collapse_chains
+from ..io.reading import list_files
+from ..io.treebanks import read_sentences
+from ..tasks.registry import TASKS, TASKS_BY_FACTORY
 
 Augmenter = Callable[[Language, Example], Iterator[Example]]
 Corpus = Callable[[Language], Iterable[Example]]
@@ -33,8 +27,8 @@ Corpus = Callable[[Language], Iterable[Example]]
 @dataclass
 class _Gold:
     tree: Tree
-    edges: list[Edge] | None
-    spans: list[LabelledSpan] | None
+    # By the name of each task that finds something in the sentence.
+    annotations: dict[str, Any]
     style: str | None
 
 
@@ -45,21 +39,19 @@ def make_example(vocab: Vocab, tree: Tree, *, keep_tags: bool = False) -> Exampl
 
 
 def _read_gold(
-    path: Path | str | None, encoding: str | None, factories: Iterable[str], function_tags: bool
+    path: Path | str, encoding: str | None, factories: Iterable[str], function_tags: bool
 ) -> list[_Gold]:
     """What components of these `factories` learn from."""
-    if path is None:
-        raise InputError("No treebank is set. Give --paths.train and --paths.dev.")
     files = tuple(list_files(path))
     stamps = tuple(file.stat().st_mtime_ns if file.exists() else 0 for file in files)
-    tasks = frozenset(TASKS_BY_FACTORY[name] for name in factories if name in TASKS_BY_FACTORY)
+    tasks = frozenset(TASKS_BY_FACTORY[name].name for name in factories if name in TASKS_BY_FACTORY)
     sentences = _read_files(files, stamps, encoding, tasks, function_tags)
     if not sentences:
         raise InputError(f"{path}: no sentences found.")
-    if "graphs" in tasks and not any(gold.edges for gold in sentences):
-        raise InputError(f"{path}: no graphs found. They come in .sdp files, or in DEPS.")
-    if "brackets" in tasks and all(gold.spans is None for gold in sentences):
-        raise InputError(f"{path}: no Penn brackets found.")
+    for name in tasks:
+        cause = TASKS[name].missing_gold
+        if cause and not any(name in gold.annotations for gold in sentences):
+            raise InputError(f"{path}: {cause}")
     return sentences
 
 
@@ -72,15 +64,26 @@ def _read_files(
     tasks: frozenset[str],
     function_tags: bool,
 ) -> list[_Gold]:
+    empty_nodes = any(TASKS[name].reads_empty_nodes for name in tasks)
+
     def convert(sentence: Sentence) -> _Gold:
-        tree = Tree.from_sentence(sentence, empty_nodes="graphs" in tasks)
-        edges = read_edges(sentence) if "graphs" in tasks else None
-        spans = None
-        if "brackets" in tasks and len(tree.words) == len(sentence.words):
-            spans = sentence_spans(sentence, function_tags=function_tags)
-        return _Gold(tree, edges or None, spans, sentence.metadata(STYLE))
+        tree, annotations = Tree.from_sentence(sentence, empty_nodes=empty_nodes), {}
+        for task in (TASKS[name] for name in tasks):
+            # A task that counts words alone would miscount among empty nodes.
+            if task.reads_empty_nodes or len(tree.words) == len(sentence.words):
+                if (gold := task.read_gold(sentence, function_tags=function_tags)) is not None:
+                    annotations[task.name] = gold
+        return _Gold(tree, annotations, sentence.metadata(STYLE))
 
     return [convert(sentence) for file in files for sentence in read_sentences(file, encoding)]
+
+
+def _missing(nlp: Language, path: Path | str | None) -> str:
+    """Name the settings that may be at fault."""
+    paths = nlp.config.get("paths", {})
+    names = [n for n in ("train", "dev", "silver") if n in paths and str(paths[n]) == str(path)]
+    options = " and ".join(f"--paths.{name}" for name in names) or "the corpus's path"
+    return f"No treebank is set. Give {options}." if path is None else f"{options}: no {path}."
 
 
 def treebank_corpus(
@@ -95,6 +98,8 @@ def treebank_corpus(
     """One Example for each sentence. `limit` keeps that many, evenly spread over the file."""
 
     def read(nlp: Language) -> Iterator[Example]:
+        if path is None or not Path(path).exists():
+            raise InputError(_missing(nlp, path))
         sentences = _read_gold(path, encoding, nlp.pipe_factories.values(), function_tags)
         count = min(limit or len(sentences), len(sentences))
         chosen = [sentences[index * len(sentences) // count] for index in range(count)]
@@ -102,10 +107,8 @@ def treebank_corpus(
             random.shuffle(chosen)
         for gold in chosen:
             example = make_example(nlp.vocab, gold.tree, keep_tags=keep_tags)
-            if gold.edges is not None:
-                set_graph(example.reference, gold.edges)
-            if gold.spans is not None:
-                set_constituents(example.reference, gold.spans)
+            for name, annotation in gold.annotations.items():
+                TASKS[name].set_gold(example.reference, annotation)
             for changed in augmenter(nlp, example) if augmenter else [example]:
                 if gold.style:
                     changed.predicted.user_data[STYLE] = gold.style
@@ -143,12 +146,15 @@ def treebank_labels(
 ) -> Any:
     """All the labels in a treebank, in the form that `component` initialises from.
 
-    Of a streamed corpus, spaCy itself looks at the first hundred sentences only.
+    Of a streamed corpus, spaCy itself looks at the first hundred sentences only. Without a
+    path, as in an exported pipeline, the component takes its labels from the examples.
     """
+    if path is None:
+        return None
     sentences = _read_gold(path, encoding, [component], function_tags)
-    labels, upos, xpos = (
+    upos, xpos = (
         sorted({value for gold in sentences for value in getattr(gold.tree, column)} - {""})
-        for column in ("labels", "upos", "xpos")
+        for column in ("upos", "xpos")
     )
     # spaCy's taggers need one label even if the treebank lacks their column.
     if component == "tagger":
@@ -157,15 +163,10 @@ def treebank_labels(
         tags = {f"POS={tag}": tag for tag in upos or ["X"]}
         ids = {name: UNIVERSAL_TAGS[tag] for name, tag in tags.items()}
         return {"morph": dict.fromkeys(tags, ""), "pos": ids}
-    both_tags = {"POS": upos, "TAG": xpos}
-    if component == "biaffine_parser":
-        return {"DEP": labels, **both_tags}
-    if component == "biaffine_graph_parser":
-        edges = (edge for gold in sentences for edge in gold.edges or ())
-        return {"EDGE": sorted({e.label for e in edges if e.head is not None}), **both_tags}
-    if component == "biaffine_constituency_parser":
-        chains = (collapse_chains(gold.spans or ()).values() for gold in sentences)
-        return {"SPAN": sorted({NO_PHRASE}.union(*chains)), **both_tags}
+    if task := TASKS_BY_FACTORY.get(component):
+        found = (gold.annotations[task.name] for gold in sentences if task.name in gold.annotations)
+        labels = {label for annotation in found for label in task.gold_labels(annotation)}
+        return {task.key: sorted(labels), "POS": upos, "TAG": xpos}
     raise InputError(
         f"Labels are for tagger, morphologizer or a biaffine parser, not {component!r}."
     )

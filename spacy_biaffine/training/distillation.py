@@ -9,22 +9,19 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from ..errors import InputError
-from ..formats.conllu import FORM, Sentence
-from ..formats.files import file_checksum, open_output
-from ..formats.inputs import Passage
+from ..annotations.items import Passage
+from ..annotations.sentence import FORM, Sentence
+from ..io.reading import file_checksum
+from ..io.resumable import resumable_folder
 from ..pipeline.annotating import annotate
-from ..text.normalize import normalize_word, strip_diacritics
-from .raw_text import format_segmented, read_segmented
+from ..render.outputs import write_treebanks
+from ..text.normalize import normalize_word
+from ..text.segmenting import format_segmented
+from .raw_text import match_key, read_segmented
 
 SENTENCES_PER_SHARD = 2000
 _SHORTEST, _LONGEST = 4, 70
 _MANIFEST = ".manifest.json"
-
-
-def match_key(words: Iterable[str]) -> str:
-    """Equal for sentences that differ only in spacing, punctuation, case or diacritics."""
-    return "".join(filter(str.isalnum, strip_diacritics(normalize_word(" ".join(words))).lower()))
 
 
 def _is_prose(words: list[str]) -> bool:
@@ -73,33 +70,23 @@ def _resemblance(
 
 
 def label_shards(nlp: Language, sentences: list[list[str]], output: Path) -> Iterator[Path]:
-    """Write the shards that are still missing, each atomically, and yield their paths."""
-    _check_same_job(nlp, sentences, output)
-    for number, start in enumerate(range(0, len(sentences), SENTENCES_PER_SHARD)):
-        shard = output / f"{number:05}.conllu"
-        batch = sentences[start : start + SENTENCES_PER_SHARD]
-        if shard.exists():
-            continue
-        passages = (Passage(format_segmented(words), "tokens", str(shard)) for words in batch)
-        with open_output(shard) as file:
-            for sentence in annotate(nlp, passages):
-                for row in sentence.rows:
-                    row[FORM] = normalize_word(row[FORM])
-                sentence.comments = ["# source = model-labelled"]
-                file.write(str(sentence))
-        yield shard
-
-
-def _check_same_job(nlp: Language, sentences: list[list[str]], output: Path) -> None:
-    weights = sorted(Path(nlp.path or "").glob("*/model"))
-    job = {
-        "teacher": [file_checksum(path) for path in weights],
+    """Write the shards that are still missing, and yield their paths."""
+    identity = {
+        "teacher": [file_checksum(path) for path in sorted(Path(nlp.path or "").glob("*/model"))],
         "text": hashlib.sha256(json.dumps(sentences).encode()).hexdigest(),
     }
-    manifest = output / _MANIFEST
-    output.mkdir(parents=True, exist_ok=True)
-    if not manifest.exists():
-        with open_output(manifest) as file:
-            json.dump(job, file)
-    elif json.loads(manifest.read_text()) != job:
-        raise InputError(f"{output} was labelled by another teacher or from other text. Delete it.")
+    with resumable_folder(output, output / _MANIFEST, identity, "*.conllu*"):
+        for number, start in enumerate(range(0, len(sentences), SENTENCES_PER_SHARD)):
+            if not (shard := output / f"{number:05}.conllu").exists():
+                _label_shard(nlp, sentences[start : start + SENTENCES_PER_SHARD], shard)
+                yield shard
+
+
+def _label_shard(nlp: Language, sentences: list[list[str]], shard: Path) -> None:
+    passages = (Passage(format_segmented(words), "tokens", str(shard)) for words in sentences)
+    labelled = list(annotate(nlp, passages))
+    for sentence in labelled:
+        for row in sentence.rows:
+            row[FORM] = normalize_word(row[FORM])
+        sentence.comments = ["# source = model-labelled"]
+    write_treebanks([(shard, labelled)])

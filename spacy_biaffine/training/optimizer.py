@@ -3,13 +3,22 @@
 import re
 from typing import Any
 
-import torch
+import numpy as np
 from thinc.api import Optimizer, torch2xp, xp2torch
+
+from ..errors import InputError, require_torch
 
 # Our transformer layer's weights, and those of spacy-transformers' own.
 _TRANSFORMER_WEIGHT = re.compile(r"(transformer|embeddings|encoder\.layer|pooler)\.")
 # A resumed run has new moments, whose first steps are too large.
 _STEPS_TO_REWARM = 20
+
+
+def _shared(array: Any) -> Any:
+    """A tensor on the array's own memory. Thinc would copy a numpy array to Apple's GPU."""
+    import torch
+
+    return torch.from_numpy(array) if isinstance(array, np.ndarray) else xp2torch(array)
 
 
 class TwoRateAdam(Optimizer):
@@ -36,7 +45,7 @@ class TwoRateAdam(Optimizer):
         self.decay_rate, self.decay_steps = decay
         self.first_step = self.step = first_step
         self.last_step = first_step + steps if steps else None
-        self._optimizers: dict[tuple[int, str], torch.optim.AdamW] = {}
+        self._optimizers: dict[tuple[int, str], Any] = {}
 
     @property
     def rate_factor(self) -> float:
@@ -57,7 +66,9 @@ class TwoRateAdam(Optimizer):
     ) -> tuple[Any, Any]:
         if not gradient.size:
             return weights, gradient
-        parameter = xp2torch(weights)  # These share their memory.
+        import torch
+
+        parameter = _shared(weights)
         optimizer = self._optimizers.get(key)
         if optimizer is None or optimizer.param_groups[0]["params"][0].shape != parameter.shape:
             optimizer = self._optimizers[key] = torch.optim.AdamW(
@@ -69,7 +80,7 @@ class TwoRateAdam(Optimizer):
         rate = self.transformer_learn_rate if _TRANSFORMER_WEIGHT.match(key[1]) else self.learn_rate
         group["lr"] = rate * lr_scale * self.rate_factor
         held = group["params"][0]
-        held.data, held.grad = parameter, xp2torch(gradient).contiguous()
+        held.data, held.grad = parameter, _shared(gradient).contiguous()
         if self.grad_clip and (norm := float(torch.linalg.vector_norm(held.grad))) > self.grad_clip:
             held.grad *= self.grad_clip / norm
         optimizer.step()
@@ -78,14 +89,14 @@ class TwoRateAdam(Optimizer):
         if self.averages is not None:
             updates = self.step - self.first_step
             decay = min(self.average_decay, (1 + updates) / (10 + updates))
-            xp2torch(self.averages[key]).lerp_(parameter, 1 - decay)
+            _shared(self.averages[key]).lerp_(parameter, 1 - decay)
         return weights, gradient
 
 
 def adam(
     learn_rate: float = 0.002,
     transformer_learn_rate: float = 5e-5,
-    steps: int = 0,
+    steps: int | str = 0,
     first_step: int = 0,
     warmup_steps: int = 0,
     beta1: float = 0.9,
@@ -95,11 +106,19 @@ def adam(
     average_decay: float = 0.0,
     decay_rate: float = 1.0,
     decay_steps: int = 5000,
+    unscheduled_learn_rate: float = 0.001,
 ) -> Optimizer:
     """With `steps` the rates fall to zero over that many. `average_decay` averages the weights.
 
     The rates are also multiplied by `decay_rate`, smoothly, every `decay_steps`.
+    `nlp.initialize` and `nlp.resume_training` leave a variable in `steps` unresolved, and
+    `nlp.update` advances no schedule. There the rate is constant, at most `unscheduled_learn_rate`.
     """
+    require_torch()
+    if isinstance(steps, str):
+        if not steps.startswith("${"):
+            raise InputError(f"The optimizer's steps must be a number, not {steps!r}.")
+        steps, warmup_steps, learn_rate = 0, 0, min(learn_rate, unscheduled_learn_rate)
     return TwoRateAdam(
         learn_rate,
         transformer_learn_rate,

@@ -3,49 +3,55 @@
 import tarfile
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
 from pathlib import Path
 
-from ..formats.files import list_files, read_text, split_lines
-from ..formats.running_text import split_passages
-from ..text.normalize import normalize_word
-from ..text.segmenter import Segmenter
-from ..text.sentences import find_sentence_starts
-from .assets import read_articles
+from ..annotations.items import Passage, Rejected
+from ..annotations.sentence import FORM
+from ..errors import InputError
+from ..io.inputs import Reader
+from ..io.reading import list_files, read_text, split_lines
+from ..io.treebanks import read_treebank, suffix_of
+from ..packaging.downloads import read_articles
+from ..text.normalize import normalize_word, strip_diacritics
 
 
-def read_passages(path: Path) -> Iterator[str]:
-    """Read a text file, a folder of them, or the Wikipedia archive."""
+def read_passages(path: Path, reader: Reader | None = None) -> Iterator[Passage]:
+    """Read a file that `parse` would, a folder of them, or the Wikipedia archive."""
     for file in list_files(path):
         if ".tar" in file.suffixes and file.is_file() and tarfile.is_tarfile(file):
-            for _, article in read_articles(file):
+            for name, article in read_articles(file):
                 lines = article.decode("utf-8").splitlines()
-                yield from (line for line in lines if not line.startswith("=="))
-        else:
-            yield from split_passages(read_text(file))
-
-
-def segment_passages(passages: Iterable[str]) -> Iterator[list[str]]:
-    """Sentences of normalised words."""
-    segmenter = Segmenter()
-    for passage in passages:
-        tokens = segmenter(passage)
-        norms = [normalize_word(word) for word in tokens.words]
-        for start, end in pairwise([0, *tokens.block_starts, len(norms)]):
-            visible = [i for i in range(start, end) if norms[i]]
-            words = [norms[i] for i in visible]
-            spaced = [tokens.spaces[i] or i + 1 == end or not norms[i + 1] for i in visible]
-            cuts = [0, *find_sentence_starts(words, spaced), len(words)]
-            yield from (words[first:last] for first, last in pairwise(cuts) if words)
-
-
-def format_segmented(words: Iterable[str]) -> str:
-    """A line as word segmenters write it: `Sinh_viên đang học`."""
-    return " ".join(word.replace(" ", "_") for word in words)
+                yield from (Passage(line, "text", name) for line in lines if line[:2] != "==")
+            continue
+        for item in (reader or Reader()).read(file):
+            if isinstance(item, Rejected):
+                raise InputError(item.reason)
+            yield item if isinstance(item, Passage) else Passage(item.text(), "lines", item.source)
 
 
 def read_segmented(path: Path) -> Iterator[list[str]]:
+    """The normalised words of each line, or of each sentence of a CoNLL-U file."""
     normalize = lru_cache(maxsize=200_000)(normalize_word)
-    for line in split_lines(read_text(path)):
-        if words := list(filter(None, map(normalize, line.split()))):
+    sentences: Iterable[list[str]] = map(str.split, split_lines(read_text(path)))
+    if suffix_of(str(path)) == ".conllu":
+        sentences = ([row[FORM] for row in sentence.words] for sentence in read_treebank(path))
+    for sentence in sentences:
+        if words := list(filter(None, map(normalize, sentence))):
             yield words
+
+
+@lru_cache(maxsize=200_000)
+def _letters(word: str) -> str:
+    return "".join(filter(str.isalnum, strip_diacritics(normalize_word(word)).lower()))
+
+
+def match_key(words: Iterable[str]) -> str:
+    """Equal for sentences that differ only in spacing, punctuation, case or diacritics."""
+    return "".join(map(_letters, words))
+
+
+def read_except(paths: Iterable[Path], held_out: Iterable[Path]) -> list[list[str]]:
+    """The sentences of the segmented files that match none of those held out."""
+    keys = {match_key(words) for path in held_out for words in read_segmented(path)}
+    files = (file for path in paths for file in list_files(path))
+    return [w for file in files for w in read_segmented(file) if match_key(w) not in keys]

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..annotations.sentence import DEPREL, STYLE, UNKNOWN, UPOS, XPOS, Sentence, check_tree
 from ..errors import InputError
-from ..formats.conllu import DEPREL, STYLE, UNKNOWN, UPOS, XPOS, Sentence, check_tree, read_conllu
+from ..io.conllu import read_conllu
 
 # The rest is the story dev set.
 TRAINING_SENTENCES = 1200

@@ -10,8 +10,9 @@ from spacy.vectors import Vectors
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from ..formats.files import read_text, replacing, split_lines
-from ..formats.word_vectors import read_word_vectors
+from ..io.reading import read_text, split_lines
+from ..io.word_vectors import read_word_vectors
+from ..io.writing import replacing
 from ..layers.word_features import find_vector_row
 from ..text.normalize import normalize_word
 
@@ -66,9 +67,10 @@ def load_vectors(path: Path, *, lang: str = "vi", max_words: int = 0, width: int
         table = table @ axes[:, : -width - 1 : -1]
     nlp = spacy.blank(lang)
     strings = nlp.vocab.strings
-    nlp.vocab.vectors = Vectors(
-        strings=strings, data=table, keys=[strings.add(word) for word in vectors]
-    )
+    # With lower-case keys, `token.vector` goes by the norm and so finds every spelling.
+    attribute = "NORM" if all(word == word.lower() for word in vectors) else "ORTH"
+    keys = [strings.add(word) for word in vectors]
+    nlp.vocab.vectors = Vectors(strings=strings, data=table, keys=keys, attr=attribute)
     return nlp
 
 

@@ -1,0 +1,1 @@
+"""What a parse is: sentences, edges, constituents and their places on a Doc."""

@@ -1,0 +1,155 @@
+"""Convert between CoNLL-U sentences and Docs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..text.normalize import compose, normalize_word
+from .sentence import (
+    DEPREL,
+    FEATS,
+    FORM,
+    HEAD,
+    ID,
+    LEMMA,
+    UNKNOWN,
+    UPOS,
+    XPOS,
+    Row,
+    Sentence,
+    has_space_after,
+)
+
+_ANNOTATION = ["LEMMA", "POS", "TAG", "HEAD", "DEP", "MORPH"]
+
+
+@dataclass
+class Tree:
+    """One sentence as columns. An unknown tag is "", and an unknown head None."""
+
+    words: list[str]
+    spaces: list[bool]
+    lemmas: list[str] = field(default_factory=list)
+    upos: list[str] = field(default_factory=list)
+    xpos: list[str] = field(default_factory=list)
+    # Indices into `words`. The root is its own head.
+    heads: list[int | None] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_sentence(
+        cls, sentence: Sentence, *, with_heads: bool = True, empty_nodes: bool = False
+    ) -> "Tree":
+        rows = sentence.nodes if empty_nodes else sentence.words
+        words = [index for index, row in enumerate(rows) if row[ID].isdigit()]
+        tree = cls([row[FORM] for row in rows], [has_space_after(row) for row in rows])
+        for index, row in enumerate(rows):
+            lemma, upos, xpos = ("" if row[c] == UNKNOWN else row[c] for c in (LEMMA, UPOS, XPOS))
+            # CoNLL-X has a coarse tag of the treebank's own in this column.
+            tree.upos.append(upos if upos in UNIVERSAL_TAGS else "")
+            tree.xpos.append(xpos or ("" if upos in UNIVERSAL_TAGS else upos))
+            tree.lemmas.append(lemma)
+            is_known = row[HEAD] != UNKNOWN and row[ID].isdigit()
+            head = int(row[HEAD]) if with_heads and is_known else None
+            tree.heads.append(None if head is None else words[head - 1] if head else index)
+            tree.labels.append("" if head is None else row[DEPREL] if head else "ROOT")
+        return tree
+
+    @classmethod
+    def from_doc(cls, doc: Doc) -> "Tree":
+        return cls(
+            [token.text for token in doc],
+            [bool(token.whitespace_) for token in doc],
+            [token.lemma_ for token in doc],
+            [token.pos_ for token in doc],
+            [token.tag_ for token in doc],
+            [token.head.i if token.has_head() else None for token in doc],
+            [token.dep_ for token in doc],
+        )
+
+    def to_doc(self, vocab: Vocab, *, tags: bool = False, heads: bool = False) -> Doc:
+        """Without `heads`, a Doc that is marked as one sentence."""
+        doc = Doc(vocab, words=self.words, spaces=self.spaces)
+        add = vocab.strings.add
+        columns: dict[str, list[int]] = {}
+        if tags:
+            columns["LEMMA"] = [add(lemma) for lemma in self.lemmas]
+            columns["POS"] = [UNIVERSAL_TAGS[tag] for tag in self.upos]
+            columns["TAG"] = [add(tag) for tag in self.xpos]
+        if heads:
+            offsets = (0 if head is None else head - i for i, head in enumerate(self.heads))
+            columns["HEAD"] = [offset % 2**64 for offset in offsets]
+            columns["DEP"] = [add(label) for label in self.labels]
+        else:
+            columns["SENT_START"] = [1] + [2**64 - 1] * (len(doc) - 1)
+        values = np.array(list(columns.values()), np.uint64).T
+        return doc.from_array(list(columns), np.ascontiguousarray(values)) if len(doc) else doc
+
+
+def _clean(value: str) -> str:
+    """A value as CoNLL-U allows it: composed, on one line, and not empty."""
+    return compose(" ".join(value.replace("\ufeff", "").split())) or UNKNOWN
+
+
+def fill_sentence(sentence: Sentence, doc: Doc, *, keep_tags: bool) -> None:
+    """Write a parsed Doc's annotation into the sentence that it was made of."""
+    has_features = any(row[FEATS] != UNKNOWN for row in sentence.words)
+    for row, token in zip(sentence.words, doc, strict=True):
+        if not has_features:
+            row[FEATS] = str(token.morph) or UNKNOWN
+        for column, value in ((LEMMA, token.lemma_), (UPOS, token.pos_), (XPOS, token.tag_)):
+            if value and not (keep_tags and row[column] != UNKNOWN):
+                row[column] = "X" if token.is_space and column != LEMMA else _clean(value)
+        if token.has_head():
+            is_root = token.head.i == token.i
+            row[HEAD], row[DEPREL] = (
+                ("0", "root") if is_root else (str(token.head.i + 1), token.dep_)
+            )
+
+
+def split_sentences(doc: Doc) -> Iterator[tuple[Sentence, list[int]]]:
+    """A parsed Doc's sentences with their tags and heads, and the tokens of their words."""
+    strings = doc.vocab.strings
+    table = doc.to_array(["ORTH", "SPACY", "SENT_START", *_ANNOTATION]).tolist()
+    texts = [strings[values[0]] for values in table]
+    is_word = [
+        not text.isspace() and (text[0].isalpha() or bool(normalize_word(text))) for text in texts
+    ]
+    groups: list[list[int]] = [[]]
+    for index, values in enumerate(table):
+        if values[2] == 1 and groups[-1]:
+            groups.append([])
+        if is_word[index]:
+            groups[-1].append(index)
+    for tokens in filter(None, groups):
+        numbers = {token: str(number) for number, token in enumerate(tokens, start=1)}
+        rows: list[Row] = []
+        for token in tokens:
+            _, has_space, _, lemma, upos, xpos, offset, label, features = table[token]
+            head = (token + offset) % 2**64
+            # Another parser may hang a word from whitespace.
+            while head not in numbers and table[head][6]:
+                head = (head + table[head][6]) % 2**64
+            arc = (
+                ["0", "root"]
+                if head == token or head not in numbers
+                else [numbers[head], strings[label]]
+            )
+            is_spaced = has_space or token + 1 == len(texts) or not is_word[token + 1]
+            rows.append(
+                [
+                    *(numbers[token], _clean(texts[token]), _clean(strings[lemma])),
+                    *(
+                        strings[upos] or UNKNOWN,
+                        strings[xpos] or UNKNOWN,
+                        strings[features] or UNKNOWN,
+                    ),
+                    *(arc if label else [UNKNOWN, UNKNOWN]),
+                    *(UNKNOWN, UNKNOWN if is_spaced else "SpaceAfter=No"),
+                ]
+            )
+        yield Sentence(rows), tokens

@@ -1,1 +1,0 @@
-"""Decoders over arrays of scores."""

@@ -1,0 +1,1 @@
+"""Getting data in and pipelines out: downloads, export and wheels."""

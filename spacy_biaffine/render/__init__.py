@@ -1,0 +1,1 @@
+"""Parses and tables as people and other programs see them."""

@@ -1,0 +1,84 @@
+"""A parse as flat rows, one for each word or each clause, after the input's other fields."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from ..annotations.clauses import find_clauses
+from ..annotations.items import PROBABILITY, Parsed
+from ..annotations.sentence import (
+    DEPREL,
+    FEATS,
+    FORM,
+    HEAD,
+    ID,
+    LEMMA,
+    UNKNOWN,
+    UPOS,
+    XPOS,
+    Sentence,
+    misc_value,
+)
+from .json_lines import beside, carried_fields, dump_line
+
+_WORD_COLUMNS = {"word": FORM, "lemma": LEMMA, "pos": UPOS, "tag": XPOS, "morph": FEATS}
+_CLAUSE_COLUMNS = "subject predicate object arguments negated question passive confidence".split()
+
+
+def _word_rows(sentence: Sentence) -> Iterator[dict[str, Any]]:
+    words = sentence.words
+    for row in words:
+        head = int(row[HEAD]) if row[HEAD].isdecimal() else None
+        chance = misc_value(row, PROBABILITY)
+        yield {
+            "word_number": int(row[ID]),
+            **{
+                n: "" if row[c] == UNKNOWN and c != FORM else row[c]
+                for n, c in _WORD_COLUMNS.items()
+            },
+            "head": head,
+            "head_word": words[head - 1][FORM] if head else "",
+            "dep": "" if head is None else row[DEPREL],
+            "arc_prob": None if chance is None else float(chance),
+        }
+
+
+def _clause_rows(sentence: Sentence) -> Iterator[dict[str, Any]]:
+    for clause in find_clauses(sentence):
+        yield {
+            "sentence": sentence.text(),
+            "subject": clause.subject and clause.subject.text,
+            "predicate": clause.predicate.text,
+            "object": clause.object and clause.object.text,
+            "arguments": [{"role": role, "text": phrase.text} for role, phrase in clause.arguments],
+            "negated": clause.negated,
+            "question": clause.question,
+            "passive": clause.passive,
+            "confidence": None if clause.confidence is None else round(clause.confidence, 3),
+        }
+
+
+def word_rows(parsed: Parsed) -> Iterator[str]:
+    names = ["word_number", *_WORD_COLUMNS, "head", "head_word", "dep", "arc_prob"]
+    return _lines(parsed, _word_rows, names)
+
+
+def clause_rows(parsed: Parsed) -> Iterator[str]:
+    return _lines(parsed, _clause_rows, ["sentence", *_CLAUSE_COLUMNS])
+
+
+def _lines(
+    parsed: Parsed, rows_of: Callable[[Sentence], Iterable[dict[str, Any]]], names: list[str]
+) -> Iterator[str]:
+    """JSON Lines, a text for each sentence. A record that gives no row gets an empty one."""
+    fields = carried_fields(parsed)
+
+    def line(number: int | None, row: dict[str, Any]) -> str:
+        return dump_line(beside(fields, {"sentence_number": number, **row})) + "\n"
+
+    texts = [
+        "".join(line(number, row) for row in rows_of(sentence))
+        for number, sentence in enumerate(parsed.sentences, start=1)
+    ]
+    if not any(texts) and parsed.passage and parsed.passage.fields is not None:
+        texts = [line(None, dict.fromkeys(names))]
+    return iter(texts)

@@ -1,0 +1,121 @@
+"""The BiLSTM in ONNX Runtime."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto
+
+from .onnx_graph import MICROSOFT, Graph, quantize_columns
+from .threads import map_parts
+from .weights import Weights
+
+_SENTINELS = np.array([-1, 1], np.float32)
+# Parts of a sorted batch have less padding than the whole, and their gates stay in the CPU's cache.
+_POSITIONS_PER_CALL = 500
+
+
+class ArrayBiLSTM:
+    """In int8 it is ONNX Runtime's quantised LSTM, made independent of the batch.
+
+    That operator takes its scales from the extremes of the whole batch. Here all values lie in
+    [-1, 1], and two sentinel units that are always -1 and +1 fix the extremes.
+    """
+
+    def __init__(
+        self, weights: Weights, input_width: int, *, int8: bool, width: int, depth: int, **_: float
+    ) -> None:
+        self.int8 = int8
+        self.width, self.output_width = width, 2 * width
+        self.input_range = weights.take("input_range", input_width)
+
+        def gates(layer: int, name: str, *inputs: int) -> np.ndarray:
+            """[direction, input, gate, unit], with ONNX's order of the gates."""
+            sides = (f"{side}.{layer}.{name}_l0" for side in ("forwards", "backwards"))
+            stacked = np.stack([weights.take(side, 4 * width, *inputs) for side in sides])
+            return stacked.reshape(2, 4, width, -1)[:, [0, 3, 1, 2]].transpose(0, 3, 1, 2)
+
+        self.layers = [
+            (
+                gates(layer, "weight_ih", 2 * width if layer else input_width),
+                gates(layer, "weight_hh", width),
+                gates(layer, "bias_ih") + gates(layer, "bias_hh"),
+            )
+            for layer in range(depth)
+        ]
+        self.size = sum(array.size for layer in self.layers for array in layer)
+
+    @cached_property
+    def session(self) -> Any:
+        graph = Graph()
+        states = "inputs"  # [position, batch, width]
+        for depth, layer in enumerate(self.layers):
+            if depth:
+                states = graph.add("Transpose", states, perm=[0, 2, 1, 3])
+                states = graph.add("Reshape", states, np.array([0, 0, -1]))
+            # [position, direction, batch, unit]
+            if self.int8:
+                states = self._add_int8_layer(graph, states, layer, is_first=depth == 0)
+            else:
+                states = self._add_float_layer(graph, states, layer)
+        kinds = {"inputs": TensorProto.FLOAT, "lengths": TensorProto.INT32}
+        return graph.compile(kinds | ({"start": TensorProto.FLOAT} if self.int8 else {}), states)
+
+    def _add_float_layer(self, graph: Graph, states: str, layer: Sequence[np.ndarray]) -> str:
+        inputs, recurrent, bias = (a.reshape(2, -1, 4 * self.width).swapaxes(1, 2) for a in layer)
+        bias = np.pad(bias[:, :, 0], [(0, 0), (0, 4 * self.width)])
+        options = {"direction": "bidirectional", "hidden_size": self.width}
+        return graph.add("LSTM", states, inputs, recurrent, bias, "lengths", **options)
+
+    def _add_int8_layer(
+        self, graph: Graph, states: str, layer: Sequence[np.ndarray], is_first: bool
+    ) -> str:
+        width = self.width
+        inputs, recurrent, bias = (np.pad(a, [(0, 0), (0, 0), (0, 0), (0, 2)]) for a in layer)
+        if is_first:
+            inputs = inputs * self.input_range[:, None, None]
+        # No unit listens to a sentinel.
+        ends = [inputs.shape[1]] * 2 if is_first else [width, width, 2 * width, 2 * width]
+        inputs = np.insert(inputs, ends, 0, axis=1)
+        recurrent = np.insert(recurrent, [width, width], 0, axis=1)
+        bias = bias[:, 0]
+        bias[:, :3, width:] = 30  # Open gates hold the sentinels' cells where they started.
+        bias = np.pad(bias.reshape(2, -1), [(0, 0), (0, 4 * (width + 2))])
+        input_weight, input_scale = quantize_columns(inputs.reshape(2, -1, 4 * (width + 2)))
+        weight, scale = quantize_columns(recurrent.reshape(2, -1, 4 * (width + 2)))
+        zeros = np.zeros_like(scale, np.int8)
+        cell = graph.add("Mul", "start", np.array(30, np.float32))
+        return graph.add(
+            "DynamicQuantizeLSTM",
+            *(states, input_weight, weight, bias, "lengths", "start", cell, ""),
+            *(input_scale, zeros, scale, zeros),
+            domain=MICROSOFT,
+            direction="bidirectional",
+            hidden_size=width + 2,
+        )
+
+    def __call__(self, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        batch, size, _ = values.shape
+        counts = lengths.astype(np.int32)
+        outputs = np.zeros((batch, size, 2, self.width), np.float32)
+
+        def encode(rows: slice) -> None:
+            longest = counts[rows].max()
+            states = self._encode(values[rows, :longest].transpose(1, 0, 2), counts[rows])
+            outputs[rows, :longest] = states[..., : self.width].transpose(2, 0, 1, 3)
+
+        area = batch * size
+        map_parts(encode, batch, work=area * self.size, parts=1 + area // _POSITIONS_PER_CALL)
+        return outputs.reshape(batch, size, -1)
+
+    def _encode(self, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """[position, batch, width] -> [position, direction, batch, unit]"""
+        if not self.int8:
+            return self.session.run(None, {"inputs": values.copy(), "lengths": lengths})[0]
+        inputs = np.empty((*values.shape[:2], values.shape[2] + 2), np.float32)
+        np.divide(values, self.input_range, out=inputs[..., :-2])
+        start = np.zeros((2, len(lengths), self.width + 2), np.float32)
+        inputs[..., -2:] = start[..., -2:] = _SENTINELS
+        inputs.clip(-1, 1, out=inputs)
+        return self.session.run(None, {"inputs": inputs, "lengths": lengths, "start": start})[0]

@@ -1,0 +1,81 @@
+"""What the parser's model takes and gives: sentences that lie end to end, and their pairs.
+
+Words are numbered through all sentences. Pairs are rows of (word, position, label), where the
+position counts from 1 within the word's sentence, and 0 is ROOT.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..runtime.backend import Scores
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+    from .protocol import Task
+
+
+def no_pairs() -> np.ndarray:
+    return np.zeros((0, 3), np.int64)
+
+
+@dataclass
+class Sentences:
+    task: "Task"
+    # The component's saved `cfg`.
+    settings: dict[str, Any]
+    docs: list["Doc"]
+    # [token]: whether it starts a sentence.
+    starts: np.ndarray
+    # [word]: its index among the tokens of all the Docs.
+    tokens: np.ndarray
+    # In words. An overlong sentence has several entries, one for each part.
+    lengths: np.ndarray
+    # The gold pairs in training, and the fixed ones in prediction.
+    pairs: np.ndarray = field(default_factory=no_pairs)
+    # [word, kind of tag], where there is gold.
+    tags: np.ndarray | None = None
+
+    @property
+    def first_words(self) -> np.ndarray:
+        """For each word, the first word of its sentence."""
+        return (np.cumsum(self.lengths) - self.lengths).repeat(self.lengths)
+
+
+@dataclass
+class Parse:
+    # In the order of their words.
+    pairs: np.ndarray
+    # [word, 2], for trees: the probability of its head, and of its label given that head.
+    probabilities: np.ndarray
+    # [word, kind of tag]
+    tags: np.ndarray
+
+
+@dataclass
+class Choice:
+    """What a task chose in one batch."""
+
+    # Rows of (sentence, dependent, head, label).
+    pairs: np.ndarray
+    # [pair, 2]: the probability of the pair, and of its label given the pair. Trees have these.
+    probabilities: np.ndarray | None = None
+
+
+def with_best_labels(scores: Scores, pairs: np.ndarray) -> Choice:
+    return Choice(np.column_stack([pairs, scores.labels(pairs).argmax(axis=1)]))
+
+
+def split_by_doc(rows: Any, docs: Sequence["Doc"]) -> list[Any]:
+    return [rows[start:end] for start, end in pairwise(accumulate(map(len, docs), initial=0))]
+
+
+def split_rows(rows: np.ndarray, docs: list["Doc"]) -> Iterable[tuple[int, list[list[int]]]]:
+    """Each Doc's first token, and those rows whose sorted first column is one of its tokens."""
+    offsets = np.cumsum([0, *map(len, docs)])
+    parts = np.split(rows, np.searchsorted(rows[:, 0], offsets[1:-1]))
+    return zip(offsets.tolist(), (part.tolist() for part in parts), strict=False)

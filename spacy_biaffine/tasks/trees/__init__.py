@@ -1,0 +1,1 @@
+"""Dependency trees: one head for each word, and one root."""

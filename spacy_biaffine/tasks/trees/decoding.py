@@ -1,0 +1,77 @@
+"""Choose each sentence's tree and its labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...runtime.backend import NO_GOLD, Scores, present, softmax
+from ..layout import Choice
+from ..spanning_tree import decode_trees
+
+# In a fixed pair's head column: any head but ROOT.
+NOT_ROOT = -2
+
+
+def choose_trees(
+    scores: Scores, fixed: np.ndarray, joint_heads: int = 0, labels: Sequence[str] = ()
+) -> Choice:
+    """The best trees that keep the `fixed` pairs, which some tree must be able to.
+
+    Each word's best `joint_heads` heads are weighed together with the relations of their `labels`.
+    """
+    arcs = scores.arcs()
+    mask = present(scores.lengths, arcs.shape[1])
+    if len(fixed):
+        arcs = _constrain(scores, arcs, fixed)
+    allowed = mask[:, None] & ~np.eye(mask.shape[1], dtype=bool)
+    head_scores = np.where(allowed, arcs, -np.inf)
+    if joint_heads:
+        relations = np.array([label.partition(":")[0] for label in labels])
+        # [label, label]: a product with it gives the chance of each label's relation.
+        pooling = (relations[:, None] == relations).astype(np.float32)
+        arcs = arcs + _label_terms(scores, head_scores, joint_heads, pooling)
+    heads = decode_trees(arcs, scores.lengths)
+    sentence, word = np.nonzero(mask[:, 1:])
+    word += 1
+    pairs = np.column_stack([sentence, word, heads[sentence, word]])
+    label_chances = softmax(scores.labels(pairs))
+    if joint_heads:
+        label_chances *= pooling[(label_chances @ pooling).argmax(axis=1)]
+    head_chances = softmax(head_scores[sentence, word])[np.arange(len(pairs)), pairs[:, 2]]
+    return Choice(
+        np.column_stack([pairs, label_chances.argmax(axis=1)]),
+        np.column_stack([head_chances, label_chances.max(axis=1)]),
+    )
+
+
+def _label_terms(
+    scores: Scores, head_scores: np.ndarray, count: int, pooling: np.ndarray
+) -> np.ndarray:
+    """[batch, dependent, head]: the log chance of a candidate arc's likeliest relation."""
+    heads = np.argsort(-head_scores, axis=2)[:, :, :count]
+    pairs = np.column_stack([*np.indices(heads.shape)[:2].reshape(2, -1), heads.ravel()])
+    pooled = softmax(scores.labels(pairs)) @ pooling
+    # The root's label is certain.
+    terms = np.log(pooled.max(axis=1)).reshape(heads.shape) * (heads != 0)
+    # Any other head counts as the worst of these, and so stays behind them.
+    table = terms.min(axis=2, keepdims=True).repeat(head_scores.shape[2], axis=2)
+    np.put_along_axis(table, heads, terms, axis=2)
+    return table
+
+
+def _constrain(scores: Scores, arcs: np.ndarray, fixed: np.ndarray) -> np.ndarray:
+    arcs = arcs.astype(np.float64)
+    positions = np.arange(arcs.shape[1])
+    # A label without a head speaks for the heads that it suits.
+    headless = fixed[(fixed[:, 2] < 0) & (fixed[:, 3] != NO_GOLD)]
+    if len(headless):
+        words = headless[:, :2].repeat(len(positions), axis=0)
+        pairs = np.column_stack([words, np.tile(positions, len(headless))])
+        chances = softmax(scores.labels(pairs).astype(np.float64))
+        wanted = chances[np.arange(len(pairs)), headless[:, 3].repeat(len(positions))]
+        arcs[headless[:, 0], headless[:, 1]] += np.log(wanted + 1e-300).reshape(len(headless), -1)
+    heads = fixed[:, 2, None]
+    is_banned = np.where(heads == NOT_ROOT, positions == 0, positions != heads)
+    # More than any choice of other arcs could win back.
+    arcs[fixed[:, 0], fixed[:, 1]] -= (100 + len(positions) * np.ptp(arcs)) * is_banned
+    return arcs

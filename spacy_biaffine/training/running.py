@@ -1,0 +1,51 @@
+"""Run spaCy's own training on a config, and make a pipeline of its output."""
+
+import sys
+from pathlib import Path
+
+from confection import ConfigValidationError
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train as train_loop
+from thinc.api import Config
+
+from ..annotations.sentence import Sentence
+from ..errors import InputError, require_torch
+from ..packaging.exporting import check_export, export_pipeline
+from ..pipeline.inspection import keeps_fixed_arcs, tasks_of
+from ..pipeline.loading import load_pipeline, use_gpu
+from ..render.tables import Table
+from .adapting import blend_with_source, score_rows, teach_tokenizer
+from .fit_probabilities import calibrate_parser
+
+
+def run_training(config: Config, folder: Path, gpu_id: int) -> None:
+    """Write `model-last` and `model-best` into the folder, as `spacy train` does."""
+    require_torch()
+    use_gpu(gpu_id)
+    for name in ("model-last", "model-best"):
+        check_export(folder / name)
+    try:
+        nlp = init_nlp(config, use_gpu=gpu_id)
+    except ConfigValidationError as error:
+        cause = " ".join(str(error).split())[:400]
+        raise InputError(f"The config is not valid: {cause}") from None
+    train_loop(nlp, folder, use_gpu=gpu_id, stdout=sys.stdout, stderr=sys.stderr)
+
+
+def finish_pipeline(
+    run: Path, source: str | None, train: list[Sentence], dev: list[Sentence], output: Path
+) -> Table:
+    """Export a run's model with a taught tokenizer and fitted probabilities. Returns dev scores."""
+    nlp, rows = load_pipeline(run / ("model-last" if source else "model-best")), []
+    task = tasks_of(nlp)[0]
+    if source:
+        original = load_pipeline(source)
+        rows += score_rows("Before", original, dev, task)
+        blend_with_source(nlp, original, dev, task)
+        nlp.meta["license"] = original.meta["license"]
+    teach_tokenizer(nlp, train)
+    if keeps_fixed_arcs(nlp):
+        calibrate_parser(nlp, dev)
+    rows += score_rows("After", nlp, dev, task)
+    export_pipeline(nlp, output, card=None, licence=None)
+    return Table("", ["Dev", *rows[0][1]], [[name, *scores.values()] for name, scores in rows])

@@ -1,0 +1,173 @@
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+import tomllib
+import zipfile
+from importlib.metadata import Distribution, distribution
+from pathlib import Path
+
+import pytest
+import spacy
+import typer
+from helpers import INPUTS, ROOT, python
+from spacy.cli._util import parse_config_overrides
+from weasel.util import load_project_config
+
+import spacy_biaffine
+from spacy_biaffine.cli.commands import without_quotes
+from spacy_biaffine.cli.main import build_app
+
+OFFLINE = {**os.environ, "HF_HUB_OFFLINE": "1", "PIP_NO_INDEX": "1"}
+PARSE = """
+import spacy, spacy_biaffine
+doc = spacy.load("vi_biaffine")("Học sinh đọc sách.")
+print(spacy_biaffine.__file__, *(f"{token.head.i}:{token.dep_}" for token in doc))
+"""
+
+
+def parse_with(path):
+    return [f"{t.head.i}:{t.dep_}" for t in spacy_biaffine.load(path)("Học sinh đọc sách.")]
+
+
+def parse_from_wheels(wheels, site):
+    """Unpack the wheels as an installer would, and load the pipeline by name."""
+    for wheel in wheels.glob("*.whl"):
+        with zipfile.ZipFile(wheel) as archive:
+            archive.extractall(site)
+    output = python("-c", PARSE, cwd=site, env={**OFFLINE, "PYTHONPATH": str(site)}).stdout.decode()
+    assert output.startswith(str(site))
+    return output.split()[-4:]
+
+
+def test_the_smoke_workflow_goes_from_nothing_to_a_wheel(tmp_path):
+    for name in ("configs", "scripts", "assets/sample"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "project.yml", tmp_path)
+    python("-m", "spacy", "project", "run", "smoke", cwd=tmp_path, env=OFFLINE)
+    assert json.loads((tmp_path / "metrics/smoke.json").read_text())["raw"]["total"]["LAS"] > 35
+    expected = parse_with(tmp_path / "training/smoke/pipeline")
+    assert parse_from_wheels(tmp_path / "packages/smoke", tmp_path / "site") == expected
+    assert expected[:2] == ["1:nsubj", "1:ROOT"]
+    (packaged,) = (tmp_path / "site").glob("vi_biaffine/*/transformer/model")
+    assert (
+        packaged.read_bytes()
+        == (tmp_path / "training/smoke/pipeline/transformer/model").read_bytes()
+    )
+
+
+@pytest.mark.parametrize("slim", [False, True])
+def test_the_bundled_pipeline_gets_a_thin_wheel(cli, tmp_path, slim):
+    thin, plugin = cli("package", "--output", tmp_path / "dist", *["--slim"] * slim).split()
+    assert parse_from_wheels(tmp_path / "dist", site := tmp_path / "site") == parse_with(None)
+    assert Path(thin).stat().st_size < 10_000
+    pipeline, package = (
+        Distribution.at(next(site.glob(f"{n}*.dist-info"))) for n in ("vi_", "spacy_")
+    )
+    assert pipeline.requires == [f"{package.name}>={spacy_biaffine.__version__}"]
+    assert "model-labelled" in pipeline.read_text("METADATA")
+    assert package.metadata["License"] == "MIT AND CC-BY-SA-4.0"
+    needs = {re.match(r"[\w-]+", need)[0] for need in package.requires if "extra" not in need}
+    assert {"spacy", "onnxruntime"} <= needs
+    assert len(needs & {"torch", "transformers", "spacy-transformers", "pyvi"}) == (
+        0 if slim else 4
+    )
+    assert len(package.entry_points) == len(distribution("spacy-biaffine").entry_points)
+    assert (site / "spacy_biaffine/configs/fine-tune.cfg").is_file()
+    assert "clash" in cli(
+        "package", "--output", tmp_path / "dist", *["--slim"] * (not slim), fails=True
+    )
+    checkout = ROOT / "distributions/vi_biaffine"
+    declared = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]
+    assert declared["version"] == pipeline.version
+    assert (checkout / "vi_biaffine/__init__.py").read_text() == (
+        site / "vi_biaffine/__init__.py"
+    ).read_text()
+
+
+def test_setup_lists_every_package():
+    found = {
+        ".".join(p.parent.relative_to(ROOT).parts)
+        for p in ROOT.glob("spacy_biaffine/**/__init__.py")
+    }
+    assert found <= set((ROOT / "setup.cfg").read_text().split())
+
+
+def steps():
+    spaced = {"vars.train": "my files/Lan's.conllu", "vars.name": "mine"}
+    for folder in (ROOT, ROOT / "experiments"):
+        overrides = spaced | ({} if folder == ROOT else {"vars.root": "."})
+        yield from load_project_config(folder, overrides=overrides)["commands"]
+
+
+@pytest.mark.parametrize("step", list(steps()), ids=lambda step: step["name"])
+def test_every_step_names_real_options_and_files_also_on_windows(step, monkeypatch):
+    commands = typer.main.get_command(build_app()).commands
+    for line in step["script"]:
+        words = shlex.split(line)
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "platform", "win32")
+            assert without_quotes(shlex.split(line, posix=False)) == words
+        assert "${" not in line and "/vtb/release" not in line and "files/Lan's.conllu" not in words
+        if words[2] == "spacy_biaffine":
+            context = commands[words[3]].make_context(words[3], words[4:])
+            config = context.params.get("config") and spacy.util.load_config(
+                ROOT / context.params["config"]
+            )
+            for key in parse_config_overrides(context.args):
+                spacy.util.dot_to_object(config, key)
+            # A step that may be skipped must notice a change in what earlier steps gave it.
+            read = {word for word in words if word.startswith("corpus/")} - set(
+                step.get("outputs", ())
+            )
+            written = {
+                w
+                for other in step["script"]
+                for w in re.findall(r"(?:-o|vectors.bin) (\S+)", other)
+            }
+            if "outputs" in step or words[3] == "label":
+                assert {w for w in read - written if "story" not in w} <= set(step["deps"])
+        elif words[2] == "spacy":
+            variables = {key.removeprefix("vars.") for key in parse_config_overrides(words[8:])}
+            assert words[3:7] == ["project", "run", "all", "."]
+            assert variables <= set(load_project_config(ROOT)["vars"])
+        else:
+            assert (ROOT / words[1]).is_file()
+
+
+def test_the_papers_workflows_run_from_the_main_project(tmp_path):
+    for name in ("configs", "experiments"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "project.yml", tmp_path)
+    shutil.copy(INPUTS / "structures/graphs.sdp", tmp_path / "my graphs.sdp")
+    files = [f"--vars.graphs_{part}=my graphs.sdp" for part in ("train", "dev", "test")]
+    narrow = "".join(
+        f" --components.parser.model.{p}.width 32 --components.parser.model.{p}.dropout 0.0"
+        for p in ("encoder", "arc_scorer", "label_scorer")
+    )
+    narrow += " --training.accumulate_gradient 1 --training.eval_frequency 60"
+    narrow += " --training.optimizer.learn_rate 0.01"
+    narrow += " --components.parser.model.dropout 0.0"
+    python(
+        "-m",
+        "spacy",
+        "project",
+        "run",
+        "graphs",
+        ".",
+        *files,
+        "--vars.aoi_steps=60",
+        "--vars.overrides",
+        narrow,
+        cwd=tmp_path,
+    )
+    assert json.loads((tmp_path / "metrics/vtb-graphs.json").read_text())["total"]["LF"] > 50
+
+
+def test_the_plugin_costs_other_pipelines_nothing():
+    code = "import spacy, sys; spacy.blank('en'); print(*sys.modules)"
+    loaded = set(python("-c", code).stdout.decode().split())
+    assert "spacy_biaffine.pipeline.factories" in loaded
+    assert not loaded & {"pyvi", "onnxruntime", "spacy_biaffine.pipeline.parser"}

@@ -1,0 +1,144 @@
+"""The runtime against torch, which is its oracle."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+
+import spacy_biaffine
+from spacy_biaffine.errors import InputError
+from spacy_biaffine.layers.blocks import aoi, biaf, bilstm
+from spacy_biaffine.layers.parser_model import parser_model
+from spacy_biaffine.layers.word_features import character_cnn, embed
+from spacy_biaffine.nn.scorers import Encoded
+from spacy_biaffine.runtime.array_network import ArrayNetwork
+from spacy_biaffine.runtime.backend import present
+
+LENGTHS = np.array([7, 3, 5])
+NETWORKS = {
+    "biaf": {},
+    "scaled": {
+        "arc_scorer": biaf(8, scale_by_tags=True),
+        "label_scorer": biaf(8, scale_by_tags=True),
+    },
+    "aoi": {"arc_scorer": aoi(8), "label_scorer": aoi(8)},
+    "aoi-paper": {"arc_scorer": aoi(8, balanced=False, bias=False), "label_scorer": aoi(8, 0.0, 0)},
+    "second-order": {"second_order_steps": 2, "second_order_width": 4},
+}
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+    with torch.no_grad():
+        yield
+
+
+@pytest.fixture(params=[1, 2])
+def threads(request, monkeypatch):
+    monkeypatch.setattr("spacy_biaffine.runtime.threads._WORK_PER_THREAD", 1)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: request.param)
+
+
+def both(name="biaf", precision="float32"):
+    """A random network in torch, and the runtime that is built from its saved weights."""
+    blocks = {"encoder": bilstm(16, 3), "arc_scorer": biaf(16), "label_scorer": biaf(16)}
+    first, second = (
+        parser_model(embed("WORD", 12), precision=precision, **blocks | NETWORKS[name]).shims[0]
+        for _ in range(2)
+    )
+    first.build(input_width=12, label_count=5, tag_counts=[4])
+    for parameter in first.module.parameters():
+        torch.nn.init.normal_(parameter, std=0.3)
+    first.module.context.input_range.fill_(4)
+    runtime = second.from_bytes(first.to_bytes()).runtime
+    assert isinstance(runtime, ArrayNetwork)
+    return first.module, runtime
+
+
+def outputs(backend, features, lengths=LENGTHS, fenceposts=False):
+    """Every kind of score of the present positions."""
+    tags = np.arange(features[:, :, 0].size).reshape(features.shape[:2]) % 7 + 1
+    scores = backend.score(features, lengths, tags, fenceposts=fenceposts)
+    mask = present(lengths + 1, features.shape[1] + 1)
+    allowed = mask[:, None] & mask[:, :, None]
+    arcs = scores.arcs()
+    found = [
+        arcs[allowed],
+        scores.refine(arcs, allowed)[allowed],
+        scores.labels(np.argwhere(allowed)),
+    ]
+    return [*found, *scores.tags(), scores.labels(np.zeros((0, 3), int))]
+
+
+@pytest.mark.parametrize("fenceposts", [False, True])
+@pytest.mark.parametrize("name", NETWORKS)
+def test_float32_equals_torch(name, fenceposts, threads):
+    features = torch.randn(3, 7, 12).numpy()
+    expected, found = (outputs(backend, features, fenceposts=fenceposts) for backend in both(name))
+    for ours, theirs in zip(found, expected, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=2e-4, rtol=2e-4)
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_int8_is_close_to_torch_but_not_the_same(name):
+    features = torch.randn(3, 7, 12).numpy()
+    expected, found = (outputs(backend, features)[:-1] for backend in both(name, "int8"))
+    for ours, theirs in zip(found, expected, strict=True):
+        assert 1e-4 < np.linalg.norm(ours - theirs) / np.linalg.norm(theirs) < 0.06
+
+
+def test_int8_gives_a_large_batch_the_states_of_its_sentences_alone(threads):
+    encode = both(precision="int8")[1].context
+    inputs, lengths = torch.randn(50, 40, 12).numpy(), torch.randint(1, 41, (50,)).numpy()
+    inputs[0] *= 1000
+    for sentence, length, found in zip(inputs, lengths, encode(inputs, lengths), strict=True):
+        np.testing.assert_allclose(
+            found[:length], encode(sentence[None, :length], length[None])[0], atol=1e-6
+        )
+        assert not found[length:].any()
+
+
+def test_int8_labels_are_close_beside_a_huge_sentence(threads):
+    network, runtime = both(precision="int8")
+    states, pairs = torch.randn(3, 7, 32), torch.randint(3, (2000, 3))
+    states[0] *= 1000
+    expected = network.label_scorer(Encoded(states, None), pairs).numpy()
+    score = partial(runtime.label_scorer.chosen_pairs, states.numpy(), None, None)
+    found, is_usual = score(pairs.numpy()), pairs[:, 0].numpy() > 0
+    for rows in (is_usual, ~is_usual):
+        assert (
+            1e-4 < np.linalg.norm((found - expected)[rows]) / np.linalg.norm(expected[rows]) < 0.03
+        )
+    np.testing.assert_allclose(score(pairs.numpy()[-5:]), found[-5:], rtol=1e-5, atol=1e-5)
+
+
+def test_int8_scores_roles_of_zero_by_their_bias():
+    scorer = both(precision="int8")[1].label_scorer
+    scorer.roles = scorer.roles._replace(bias=0 * scorer.roles.bias)
+    found = scorer.chosen_pairs(np.zeros((1, 3, 32), "f"), None, None, np.array([[0, 1, 2]]))
+    np.testing.assert_allclose(found[0], scorer.affine.bias.reshape(5, -1)[:, -1], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "make", [lambda: embed("WORD", 8, 50), lambda: character_cnn(8, 6, window=4)]
+)
+def test_loaded_word_features_equal_torch(make, nlp):
+    feature, docs = (
+        make().initialize(),
+        [nlp.make_doc(text) for text in ("Học sinh đọc sách", "", "a")],
+    )
+    loaded = make().from_bytes(feature.to_bytes())
+    assert loaded.shims[0].runtime and not feature.shims[0].runtime
+    for found, expected in zip(loaded.predict(docs), feature.predict(docs), strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "change", [{"encoder.width": 8}, {"second_order_steps": 1}, {"features.rows": 9}]
+)
+def test_weights_that_do_not_fit_the_config_are_refused(model, change):
+    config = {f"components.biaffine_parser.model.{key}": value for key, value in change.items()}
+    with pytest.raises(InputError, match="do not fit"):
+        spacy_biaffine.load(model, config=config)
