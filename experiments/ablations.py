@@ -6,6 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from spacy_biaffine.cli.commands import without_quotes
+from spacy_biaffine.render.tables import Table
+
 CONFIG = Path(__file__).parent.parent / "configs" / "joint.cfg"
 MODEL = "components.biaffine_parser.model"
 
@@ -48,14 +51,14 @@ def main() -> None:
         parser.add_argument(f"--{name}", required=True)
     parser.add_argument("--output", type=Path, required=True, help="finished rows here are kept")
     parser.add_argument("--steps", type=int, default=400)
-    arguments = vars(parser.parse_args())
+    arguments = vars(parser.parse_args(without_quotes(sys.argv[1:])))
     common = {
         **REDUCED,
         **{
             f"paths.{key}": arguments[key]
             for key in ("train", "dev", "vectors", "elmo", "corrections")
         },
-        "options.encoder": arguments["encoder"],
+        "options.encoder": arguments["encoder"] or "FacebookAI/xlm-roberta-base",
         **dict.fromkeys(
             ["training.max_steps", "training.eval_frequency", "training.optimizer.steps"],
             arguments["steps"],
@@ -63,7 +66,7 @@ def main() -> None:
         # The last step is the model, so dev only shows that training works.
         "corpora.dev.limit": 100,
     }
-    lines = ["| Model | Gold words UAS / LAS | Raw UAS / LAS | Mean |", "| --- | --- | --- | --- |"]
+    table = Table("", ["Model", "Gold words UAS / LAS", "Raw UAS / LAS", "Mean"], [], digits=1)
     for name, changes in ROWS.items():
         folder = arguments["output"] / name.lower().replace(" ", "-")
         scores = folder / "scores.json"
@@ -86,8 +89,8 @@ def main() -> None:
         cells = [
             "{UAS:.1f} / {LAS:.1f}".format(**report[key]["total"]) for key in ("conllu", "raw")
         ]
-        lines.append(f"| {name} | {' | '.join(cells)} | {report['average']['Average']:.1f} |")
-    print("\n".join(lines))
+        table.rows.append([name, *cells, report["average"]["Average"]])
+    print(table.markdown())
 
 
 if __name__ == "__main__":

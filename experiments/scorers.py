@@ -15,9 +15,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from spacy_biaffine.cli.commands import without_quotes
 from spacy_biaffine.cli.main import run as run_command
 from spacy_biaffine.evaluation.comparisons import f1, paired_test, sentence_counts
-from spacy_biaffine.formats.treebanks import read_treebank
+from spacy_biaffine.io.treebanks import read_treebank
+from spacy_biaffine.render.tables import Table
+from spacy_biaffine.tasks import registry
 
 CONFIG = Path(__file__).parent.parent / "configs" / "aoi.cfg"
 MODEL = "components.parser.model"
@@ -121,20 +124,24 @@ def folder_of(output: Path, task: str, model: str, seed: int) -> Path:
 
 def report(task: str, files: list[str], output: Path) -> None:
     """p is against BiAF on test, with each sentence's counts summed over the seeds both have."""
-    print(f"\n| {task.title()} | Seeds | Dev | Test | p |\n| --- | --- | --- | --- | --- |")
+    table = Table("", [task.title(), "Seeds", "Dev", "Test", "p"], [], digits=4)
     gold = {"dev": read_treebank(files[1]), "test": read_treebank(files[2])}
     baseline = None
     for model, seeds in TASKS[task].seeds.items():
         cells = [model, str(seeds)]
         for split, sentences in gold.items():
             paths = (folder_of(output, task, model, s) / f"{split}.conllu" for s in range(seeds))
-            counts = [sentence_counts(sentences, read_treebank(path), task) for path in paths]
-            scores = [float(f1(table.sum(axis=0))) for table in counts]
+            counts = [
+                sentence_counts(sentences, read_treebank(path), registry.TASKS[task])
+                for path in paths
+            ]
+            scores = [float(f1(found.sum(axis=0))) for found in counts]
             spread = f" ± {statistics.stdev(scores):.2f}" if seeds > 1 else ""
             cells.append(f"{statistics.mean(scores):.2f}{spread}")
         baseline = baseline or counts
         chance = paired_test(sum(baseline[:seeds]), sum(counts), trials=10_000, seed=0)
-        print(f"| {' | '.join(cells)} | {'' if counts is baseline else f'{chance:.4f}'} |")
+        table.rows.append([*cells, "" if counts is baseline else chance])
+    print(f"\n{table.markdown()}")
 
 
 def main() -> None:
@@ -146,7 +153,7 @@ def main() -> None:
     )
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--jobs", type=int, default=1, help="runs at a time, on one thread each")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(without_quotes(sys.argv[1:]))
     data = {task: files for task in TASKS if (files := getattr(arguments, task))}
     if arguments.brackets:
         parts = [str(arguments.output / f"{name}.ptb") for name in ("train", "dev")]
