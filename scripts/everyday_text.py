@@ -1,4 +1,4 @@
-"""Fetch the public conversation, questions, law and English, and write each as plain lines.
+"""Fetch the public conversation, questions, law, English and words, and write each as plain lines.
 
 Usage: everyday_text.py FOLDER
 """
@@ -33,6 +33,7 @@ def genres() -> dict[str, Iterable[str]]:
         ],
         "questions": [pair["question"] for paragraph in paragraphs for pair in paragraph["qas"]],
         "law": [*lines("bo-luat-dan-su.txt"), *lines("bo-luat-lao-dong.txt")],
+        "words": [w for line in lines("words.txt") if ":" not in (w := json.loads(line)["text"])],
         "english": [s.text() for s in read_treebank(asset("en_ewt-ud-train.conllu"))],
     }
 

@@ -1,6 +1,7 @@
 """A cache of bounded size that threads may share."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
 from typing import Any, Generic, TypeVar
 
 Key = TypeVar("Key")
@@ -33,6 +34,6 @@ class Cache(Generic[Key, Value]):
     ) -> list[Value]:
         """The values of `keys`. `compute` gets those that are missing, each once."""
         entries = self.table()
-        if missing := [key for key in dict.fromkeys(keys) if key not in entries]:
+        if missing := list(dict.fromkeys(filterfalse(entries.__contains__, keys))):
             entries.update(list(zip(missing, compute(missing), strict=True)))
         return list(map(entries.__getitem__, keys))

@@ -10,7 +10,17 @@ from typing import NamedTuple
 from ..text.grammar_words import PASSIVE_MARKERS, QUESTION_PARTICLES, is_negator
 from ..text.normalize import normalize_word
 from .items import PROBABILITY
-from .sentence import DEPREL, FORM, HEAD, UPOS, Sentence, has_space_after, misc_value
+from .sentence import (
+    DEPREL,
+    FORM,
+    HEAD,
+    LEMMA,
+    UNKNOWN,
+    UPOS,
+    Sentence,
+    has_space_after,
+    misc_value,
+)
 
 _CLAUSAL = {"root", "conj", "ccomp", "advcl", "parataxis", "acl", "csubj"}
 _SUBJECTS = {"nsubj", "csubj"}
@@ -60,7 +70,9 @@ class _Parse:
     def __init__(self, sentence: Sentence, tokens: Sequence[int] | None) -> None:
         self.rows = sentence.words
         self.tokens = range(len(self.rows)) if tokens is None else tokens
-        self.forms = [normalize_word(row[FORM]).lower() for row in self.rows]
+        # A lemma has the restored spelling.
+        spellings = (row[FORM if row[LEMMA] == UNKNOWN else LEMMA] for row in self.rows)
+        self.forms = [normalize_word(spelling).lower() for spelling in spellings]
         self.tags = [row[UPOS] for row in self.rows]
         self.relations = [row[DEPREL].partition(":")[0].lower() for row in self.rows]
         self.heads = [int(row[HEAD]) - 1 if row[HEAD].isdecimal() else -1 for row in self.rows]

@@ -30,6 +30,7 @@ from .options import (
     GpuId,
     InputFormat,
     ModelName,
+    NoRestore,
     PrecisionName,
     TextField,
     WordsFile,
@@ -109,6 +110,7 @@ def segment(
     plain: Annotated[bool, flag("--plain", "Use no pipeline's learned corrections")] = False,
     phobert: Annotated[bool, flag("--phobert", "Write hoà and not hòa, as PhoBERT has it")] = False,
     words: WordsFile = None,
+    no_restore: NoRestore = False,
     input_format: InputFormat = None,
     text_field: TextField = None,
     encoding: Encoding = None,
@@ -117,10 +119,9 @@ def segment(
     refuse_together({"--model": model, "--plain": plain})
     check_outputs([output], inputs=[words] if words else [])
     segmenter = Segmenter() if plain else read_segmenter(model or BUNDLED)
+    segmenter.restores = not no_restore
     if words:
-        word_list = read_word_list(words)
-        segmenter.user_words.add(word_list.words)
-        segmenter.user_words.forbid(word_list.forbidden_joins)
+        read_word_list(words).teach(segmenter)
     reader = Reader(input_format, encoding, text_field)
     passages = (p for path in texts or [Path(STANDARD_STREAM)] for p in read_passages(path, reader))
     on_screen = output == STANDARD_STREAM

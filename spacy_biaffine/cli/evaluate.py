@@ -29,6 +29,7 @@ from .options import (
     Encoding,
     GpuId,
     ModelName,
+    NoRestore,
     PrecisionName,
     TaskName,
     WordsFile,
@@ -83,6 +84,7 @@ def evaluate(
     precision: PrecisionName = None,
     gpu_id: GpuId = -1,
     words: WordsFile = None,
+    no_restore: NoRestore = False,
     raw: Annotated[bool, flag("--raw", "Give the model the text, and not the words")] = False,
     typed: Annotated[bool, flag("--typed", "Like --raw, with punctuation attached")] = False,
     both: Annotated[bool, flag("--both", "Score on words and on raw text, and average")] = False,
@@ -121,6 +123,7 @@ def evaluate(
 
     if system:
         others = {"--respell": respell, "--keep-tags": keep_tags, "--words": words}
+        others["--no-restore"] = no_restore
         if option := _first_given({"--model": model} | from_text | others):
             raise InputError(f"{option} is for running a model, so it cannot go with --system.")
         files = [file for path in system for file in list_files(path)]
@@ -141,7 +144,7 @@ def evaluate(
             raise InputError(
                 "--words changes how text is split, so it needs --raw, --typed or --both."
             )
-        nlp = model_choice(model, precision, gpu_id, words).load()
+        nlp = model_choice(model, precision, gpu_id, words, no_restore).load()
         chosen = choose(tasks_of(nlp))
         if not keep_tags:
             warn_of_missing_tags(missing_tags(nlp))

@@ -50,7 +50,10 @@ Encoding = Annotated[
 ]
 WordsFile = Annotated[
     Path | None,
-    typer.Option("--words", metavar="FILE", help="A word on each line. `a | b` forbids a join"),
+    typer.Option("--words", metavar="FILE", help="On each line a word, `a | b` or `typed = meant`"),
+]
+NoRestore = Annotated[
+    bool, flag("--no-restore", "Do not restore diacritics or expand chat spellings")
 ]
 TextField = Annotated[
     str | None,
@@ -64,9 +67,15 @@ AsJson = Annotated[bool, flag("--json", "Print JSON")]
 
 
 def model_choice(
-    name: str | None, precision: str | None, gpu_id: int, words: Path | None = None
+    name: str | None,
+    precision: str | None,
+    gpu_id: int,
+    words: Path | None = None,
+    no_restore: bool = False,
 ) -> ModelChoice:
-    return ModelChoice(name, precision, gpu_id, read_word_list(words) if words else None)
+    return ModelChoice(
+        name, precision, gpu_id, read_word_list(words) if words else None, not no_restore
+    )
 
 
 def refuse_together(flags: dict[str, Any]) -> None:

@@ -31,6 +31,7 @@ from .options import (
     GpuId,
     InputFormat,
     ModelName,
+    NoRestore,
     PrecisionName,
     TextField,
     WordsFile,
@@ -103,6 +104,7 @@ def parse(
     input_format: InputFormat = None,
     text_field: TextField = None,
     words: WordsFile = None,
+    no_restore: NoRestore = False,
     keep_tags: Annotated[bool, flag("--keep-tags", "Use an annotated file's own tags")] = False,
     keep_arcs: Annotated[bool, flag("--keep-arcs", "Keep the heads and labels given")] = False,
     probabilities: Annotated[bool, flag("--probabilities", "Add ArcProb to MISC")] = False,
@@ -131,7 +133,7 @@ def parse(
     if model and scheduler and Path(model).is_dir():
         model = str(Path(model).resolve())
     job = Job(
-        model_choice(model, precision, gpu_id, words),
+        model_choice(model, precision, gpu_id, words, no_restore),
         uuid.uuid4().hex,
         identify=to_folder or bool(scheduler),
         output_format=output_format or "",

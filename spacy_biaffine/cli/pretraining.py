@@ -9,9 +9,11 @@ import typer
 
 from ..annotations.sentence import FORM
 from ..io.treebanks import read_treebank
+from ..io.word_lists import read_word_list
 from ..io.writing import check_kind, check_outputs, open_output, replacing, replacing_folder
 from ..text.corrections import Corrections
-from ..training.fit_boundaries import count_capitals, learn_weights
+from ..text.normalize import normalize_word
+from ..training.fit_corrections import count_capitals, learn_weights
 from ..training.raw_text import read_except, read_segmented
 from .commands import add_command, say, tell
 from .options import output_option, positive
@@ -27,6 +29,7 @@ Segmented = Annotated[Path, typer.Argument(help="Segmented text")]
 
 def add_commands(app: typer.Typer) -> None:
     add_command(app, "train-tokenizer", train_tokenizer)
+    add_command(app, "train-boundaries", train_boundaries)
     add_command(app, "train-restorer", train_restorer)
     add_command(app, "train-vectors", train_vectors)
     add_command(app, "convert-vectors", convert_vectors)
@@ -48,6 +51,23 @@ def train_tokenizer(
     learn_weights(([row[FORM] for row in sentence.words] for sentence in sentences), corrections)
     with open_output(output) as file:
         json.dump(corrections.to_json(), file, ensure_ascii=False)
+
+
+def train_boundaries(
+    gold: Annotated[list[Path], typer.Argument(help="CoNLL-U, or text with the right words")],
+    output: Annotated[Path, output_option()],
+    text: Annotated[list[Path], typer.Option(metavar="TEXT...", help="From segment --plain")],
+    words: Annotated[Path | None, typer.Option(metavar="FILE", help="A word on each line")] = None,
+    exclude: Excluded = None,
+) -> None:
+    """Train the word boundaries of VietnameseTokenizer.v2."""
+    from ..training import fit_boundaries
+
+    check_outputs([output], inputs=[*gold, *text, *(exclude or ()), *filter(None, [words])])
+    check_kind(output, _PACKED, "a file from train-boundaries")
+    word_list = map(normalize_word, read_word_list(words).words if words else ())
+    sentences, raw = (read_except(paths, exclude or ()) for paths in (gold, text))
+    _write_bytes(output, fit_boundaries.train_boundaries(sentences, raw, word_list).to_bytes())
 
 
 def train_restorer(

@@ -18,6 +18,9 @@ from .commands import add_command, say
 from .options import Encoding, GpuId, choice, flag, output_option, positive
 
 _PRESETS = ("fine-tune", "small", "transformer", "teacher", "joint", "aoi")
+_NAMED_FILES = [
+    f"paths.{name}" for name in "silver vectors corrections boundaries restorer start elmo".split()
+]
 
 Preset = Annotated[str, choice(_PRESETS, "--preset", help="One of the shipped configs")]
 Source = Annotated[
@@ -45,7 +48,7 @@ def _overrides(context: typer.Context, source: str, steps: int | None) -> dict[s
             )
     overrides = parse_config_overrides(list(context.args))
     for key, value in overrides.items():
-        if key in ("paths.silver", "paths.vectors", "paths.corrections", "paths.elmo") and value:
+        if key in _NAMED_FILES and value:
             _require(f"--{key}", value)
     if source:
         overrides["paths.source"] = str(load(source).path)

@@ -1,6 +1,5 @@
 """Read a saved pipeline's tokenizer alone, without spaCy."""
 
-import json
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +11,7 @@ BUNDLED = Path(__file__).parent.parent / "bundled"
 
 def read_segmenter(pipeline: Path) -> Segmenter:
     try:
-        return Segmenter.from_json(json.loads((pipeline / "tokenizer").read_bytes()))
+        return Segmenter.from_bytes((pipeline / "tokenizer").read_bytes())
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError, AttributeError):

@@ -7,7 +7,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +63,8 @@ def describe_job(job: Job, reader: Reader, files: list[Path], shard_size: int) -
     return {
         "model": [job.checksum, job.model.precision],
         "options": options,
-        "word list": words and [list(words.words), list(words.forbidden_joins)],
+        "word list": words and json.dumps(astuple(words)),
+        "unrestored": not job.model.restores or None,
         "rows": job.clause_rows or None,
         # Format 1 read these as prose, and its shards must not be mixed with their records.
         "reading of tables": sum(kind in ("csv", "tsv", "xlsx", "json") for kind in formats)

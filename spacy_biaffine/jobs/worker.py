@@ -6,7 +6,7 @@ import statistics
 import threading
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .. import __version__, load
 from ..annotations.items import PROBABILITY, Item, Parsed, Rejected
@@ -29,18 +29,20 @@ class ModelChoice:
     precision: str | None
     gpu_id: int
     words: WordList | None = None
+    restores: bool = True
 
     def load(self) -> "Language":
         from ..pipeline.loading import use_gpu
 
         use_gpu(self.gpu_id)
         nlp = load(self.name, precision=self.precision)
+        segmenter = getattr(nlp.tokenizer, "segmenter", None)
         if self.words:
-            tokenizer: Any = nlp.tokenizer
-            if not hasattr(tokenizer, "forbid_joins"):
+            if not segmenter:
                 raise InputError("--words needs a pipeline with the Vietnamese tokenizer.")
-            tokenizer.add_words(self.words.words)
-            tokenizer.forbid_joins(self.words.forbidden_joins)
+            self.words.teach(segmenter)
+        if segmenter and not self.restores:
+            segmenter.restores = False
         return nlp
 
 

@@ -6,16 +6,18 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from spacy.attrs import ORTH, SENT_START
+from spacy.attrs import NORM, ORTH, SENT_START
 from spacy.tokens import Doc
 from thinc.api import Linear, Model, Shim
 
 from ..caching import Cache
 from ..errors import InputError
 from ..tasks.layout import split_by_doc
+from ..text.chat import is_emoji
 from .module_feature import Feature
-from .words import attribute_array
+from .words import meant_spelling, word_keys
 
+_EMOJI = "🙂"
 _Result = tuple[list[Any], Callable]
 
 
@@ -127,19 +129,27 @@ def _initialize_cached(model: Model, X: Any = None, Y: Any = None) -> None:
     _initialize_layers(model, X)
 
 
-def cached_by_word(feature: Model, max_words: int = 50_000) -> Feature:
-    """Compute a feature once for each distinct word. It must depend on the word's form alone."""
+def cached_by_word(feature: Model, max_words: int = 50_000, merge_emoji: bool = False) -> Feature:
+    """Compute a feature once for each distinct word. It must depend on the word's form alone.
+
+    With `merge_emoji` it sees one emoji for all, so that a rare one is parsed like a common one.
+    """
     shims: list[Shim] = [CacheShim(max_words, weights_change=True)]
-    return Model("cached_by_word", _by_word, init=_initialize_cached, layers=[feature], shims=shims)
+    forward = partial(_by_word, merge_emoji)
+    return Model("cached_by_word", forward, init=_initialize_cached, layers=[feature], shims=shims)
 
 
-def _by_word(model: Model, docs: list[Doc], is_train: bool) -> _Result:
-    distinct, places = np.unique(attribute_array(docs, ORTH), return_inverse=True)
+def _by_word(merge_emoji: bool, model: Model, docs: list[Doc], is_train: bool) -> _Result:
+    numbers, spellings = word_keys(docs)
+    distinct, first, places = np.unique(numbers, return_index=True, return_inverse=True)
     keys = distinct.tolist()
     vocab, ops, feature = docs[0].vocab, model.ops, model.layers[0]
 
     def word_list(words: list[int]) -> list[Doc]:
-        return [Doc(vocab, words=[vocab.strings[word] for word in words])]
+        strings = vocab.strings
+        pairs = spellings[first[distinct.searchsorted(np.array(words, np.uint64))]].tolist()
+        forms = [meant_spelling(strings[text], strings[norm]) for text, norm in pairs]
+        return [Doc(vocab, words=[_EMOJI if merge_emoji and is_emoji(f) else f for f in forms])]
 
     if is_train:
         (table,), backprop_table = feature.begin_update(word_list(keys))
@@ -168,7 +178,7 @@ def _frozen(model: Model, docs: list[Doc], is_train: bool) -> _Result:
     if not is_train and not _cache_of(model).entries:
         # Only training fills the cache, so a pipeline in use does not grow.
         return feature.predict(docs), lambda d_outputs: []
-    keys = [doc.to_array([ORTH, SENT_START]).tobytes() for doc in docs]
+    keys = [doc.to_array([ORTH, NORM, SENT_START]).tobytes() for doc in docs]
     by_key = dict(zip(keys, docs, strict=True))
     cache = _cache_of(model).entries
     outputs = cache.look_up(keys, lambda new: feature.predict([by_key[key] for key in new]))

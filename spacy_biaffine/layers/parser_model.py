@@ -1,7 +1,6 @@
 """The parser's Thinc model: features in, through a backend, to a task's loss or its choice."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,7 @@ from ..errors import InputError
 from ..runtime.array_network import ArrayNetwork
 from ..runtime.backend import TAG_ROWS, Backend, present
 from ..runtime.weights import Weights
-from ..tasks.layout import Parse, Sentences, split_by_doc
+from ..tasks.layout import Batch, Parse, Sentences, split_by_doc
 from .blocks import Block
 from .module_feature import shim_of
 from .shim import Precision, WeightsShim
@@ -125,23 +124,13 @@ def _forward(
     return loss.item(), backprop
 
 
-@dataclass
-class _Batch:
-    scores: Any
-    # The batch's words, row after row, and the first of each row.
-    words: np.ndarray
-    first_words: np.ndarray
-    # The Sentences' pairs, as rows of (sentence, dependent, head, label).
-    pairs: np.ndarray
-
-
 def _tag_rows(docs: list[Doc]) -> np.ndarray:
     universal, own = attribute_array(docs, ["POS", "TAG"]).T
     tags: np.ndarray = universal + own * (universal == 0)
     return (tags % TAG_ROWS + 1).astype(np.int64)
 
 
-def _batches(backend: Backend, features: Any, sentences: Sentences, area: int) -> Iterator[_Batch]:
+def _batches(backend: Backend, features: Any, sentences: Sentences, area: int) -> Iterator[Batch]:
     """Encode the sentences in batches of similar lengths. features: [token, width]."""
     tags = _tag_rows(sentences.docs) if backend.reads_tags else None
     pairs, fenceposts = sentences.pairs, sentences.task.scores_fenceposts
@@ -151,7 +140,7 @@ def _batches(backend: Backend, features: Any, sentences: Sentences, area: int) -
         given_tags = None if tags is None else tags[tokens]
         inside, rows = np.nonzero(pair_starts[:, None] == words[:, 0])
         positions = pairs[inside, 0] - pair_starts[inside] + 1
-        yield _Batch(
+        yield Batch(
             backend.score(features[tokens], lengths, given_tags, fenceposts=fenceposts),
             words[present(lengths, words.shape[1])],
             words[:, 0],
@@ -159,20 +148,21 @@ def _batches(backend: Backend, features: Any, sentences: Sentences, area: int) -
         )
 
 
-def _predict(sentences: Sentences, batches: Iterable[_Batch]) -> Parse:
-    kinds = len(sentences.settings["labels"]) - 1
-    tags = np.empty((len(sentences.tokens), kinds), np.int64)
+def _predict(sentences: Sentences, batches: Iterable[Batch]) -> Parse:
+    tags = np.empty((len(sentences.tokens), len(sentences.tag_kinds)), np.int64)
     chances = np.zeros((len(sentences.tokens), 2))
     pairs = []
     for batch in batches:
-        choice = sentences.task.decode(batch.scores, batch.pairs, sentences.settings)
+        choice = sentences.task.decode(batch, sentences)
         chosen = choice.pairs
         chosen[:, 1] += batch.first_words[chosen[:, 0]] - 1
         pairs.append(chosen[:, 1:])
         if choice.probabilities is not None:
             chances[chosen[:, 1]] = choice.probabilities
-        for column, scores in enumerate(batch.scores.tags()):
+        for column, scores in enumerate(batch.tag_scores):
             tags[batch.words, column] = scores.argmax(axis=1)
+        if choice.tags is not None:
+            tags[batch.words, sentences.tag_kinds.index("POS")] = choice.tags
     joined = np.concatenate(pairs)
     return Parse(joined[joined[:, 0].argsort(kind="stable")], chances, tags)
 

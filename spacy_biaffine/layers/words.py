@@ -5,21 +5,45 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from spacy.attrs import IS_SPACE, ORTH, SENT_START
+from spacy.attrs import IS_SPACE, NORM, ORTH, SENT_START
 from spacy.tokens import Doc
 
 from ..caching import Cache
-from ..text.normalize import normalize_word
+from ..text.normalize import normalize_word, recase
 from ..text.sentence_boundaries import find_cuts
 
-# By ORTH, which is a hash of the text and so the same in every vocabulary.
+# By a mix of ORTH and NORM, which are hashes of text and so the same in every vocabulary.
 _forms: Cache[int, str] = Cache(100_000)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def word_keys(docs: Sequence[Doc]) -> tuple[np.ndarray, np.ndarray]:
+    """A number that settles each token's form, and [token, 2]: the spellings that it is made of."""
+    # Other languages have norms for other ends, such as English "n't".
+    spellings = attribute_array(docs, [ORTH, NORM if docs[0].vocab.lang == "vi" else ORTH])
+    return spellings[:, 0] * _MIXER + spellings[:, 1], spellings
+
+
+def meant_spelling(text: str, norm: str) -> str:
+    """The text, unless its norm says that another word was meant."""
+    form = normalize_word(text)
+    if norm in (text, form.lower()) or not any(map(str.isalpha, form)):
+        return text
+    meant = normalize_word(norm)
+    return text if meant in ("", form.lower()) else recase(meant, form)
 
 
 def word_forms(docs: Sequence[Doc], lowercase: bool = False) -> list[str]:
-    """The normalised form of every token in `docs`."""
-    strings, keys = docs[0].vocab.strings, attribute_array(docs, ORTH).tolist()
-    words = _forms.look_up(keys, lambda new: [normalize_word(strings[key]) for key in new])
+    """The normalised and restored form of every token in `docs`."""
+    strings, (numbers, spellings) = docs[0].vocab.strings, word_keys(docs)
+    keys = numbers.tolist()
+
+    def read_new(new: list[int]) -> Iterator[str]:
+        places = dict(zip(keys, range(len(keys)), strict=True))
+        for text, norm in spellings[[places[key] for key in new]].tolist():
+            yield normalize_word(meant_spelling(strings[text], strings[norm]))
+
+    words = _forms.look_up(keys, read_new)
     return [word.lower() for word in words] if lowercase else words
 
 

@@ -46,9 +46,10 @@ class Annotator:
 
     def _make_doc(self, item: Item) -> Doc:
         nlp = self.nlp
+        restore = getattr(nlp.tokenizer, "restore", lambda doc: doc)
         if isinstance(item, Sentence):
             tree = Tree.from_sentence(item, with_heads=False)
-            doc = tree.to_doc(nlp.vocab, tags=self.keep_tags)
+            doc = restore(tree.to_doc(nlp.vocab, tags=self.keep_tags))
             if self.keep_arcs:
                 _fix_arcs(doc, check_tree(item))
             return doc
@@ -60,7 +61,7 @@ class Annotator:
             )
         if item.kind == "tokens":
             words = item.text.split()
-            return Tree(words, [True] * len(words)).to_doc(nlp.vocab)
+            return restore(Tree(words, [True] * len(words)).to_doc(nlp.vocab))
         doc = nlp.make_doc(item.text)
         if item.kind == "lines":
             doc.from_array(["SENT_START"], np.where(np.arange(len(doc)), -1, 1).astype(np.uint64))

@@ -43,7 +43,7 @@ def _parser_defaults(scorer: str) -> dict[str, Any]:
 @Language.factory(
     "biaffine_parser",
     assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents", *_TAGS],
-    default_config={**_parser_defaults("parser_scorer"), "joint_heads": 0},
+    default_config={**_parser_defaults("parser_scorer"), "joint_heads": 0, "valid_ud": False},
     default_score_weights={"conll_uas": 0.0, "conll_las": 1.0, "dep_uas": None, "dep_las": None},
 )
 def make_parser(
@@ -54,11 +54,12 @@ def make_parser(
     max_length: int,
     scorer: Callable | None,
     joint_heads: int,
+    valid_ud: bool = False,
 ) -> Any:
     from ..tasks.trees.task import TreeTask
     from .parser import BiaffineParser
 
-    task = TreeTask(joint_heads)
+    task = TreeTask(joint_heads, valid_ud)
     return BiaffineParser(
         nlp.vocab, model, name, task=task, tags=tags, max_length=max_length, scorer=scorer
     )

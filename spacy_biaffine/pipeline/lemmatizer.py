@@ -1,7 +1,7 @@
 """The `vi_lemmatizer` component."""
 
 import numpy as np
-from spacy.attrs import LEMMA, POS
+from spacy.attrs import LEMMA, ORTH, POS
 from spacy.pipeline import Pipe
 from spacy.symbols import PROPN
 from spacy.tokens import Doc
@@ -16,10 +16,14 @@ class VietnameseLemmatizer(Pipe):
         self.name = name
 
     def __call__(self, doc: Doc) -> Doc:
-        add = doc.vocab.strings.add
-        given = doc.to_array([LEMMA, POS]).tolist()
-        lemmas = [
-            lemma or add((word if tag == PROPN else word.lower()) or doc[index].text)
-            for index, (word, (lemma, tag)) in enumerate(zip(word_forms([doc]), given, strict=True))
-        ]
-        return doc.from_array([LEMMA], np.array(lemmas, np.uint64)) if lemmas else doc
+        if not len(doc):
+            return doc
+        given, tags = doc.to_array([LEMMA, POS]).T
+        forms = word_forms([doc])
+        words = list(map(str.lower, forms))
+        for index in np.flatnonzero(tags == PROPN).tolist():
+            words[index] = forms[index]
+        lemmas = np.fromiter(map(doc.vocab.strings.add, words), np.uint64, len(words))
+        # Whitespace has no form, and is its own lemma.
+        lemmas = np.where(lemmas, lemmas, doc.to_array(ORTH))
+        return doc.from_array([LEMMA], np.where(given, given, lemmas))

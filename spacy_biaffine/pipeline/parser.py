@@ -153,7 +153,7 @@ class BiaffineParser(TrainablePipe):
         lengths = cut_long_sentences(
             docs, tokens, sentence_lengths(starts, is_word), self.max_length
         )
-        return Sentences(self._task, self.cfg, docs, starts, tokens, lengths)
+        return Sentences(self._task, self.cfg, docs, starts, tokens, lengths, tag_kinds=self._tags)
 
     def _predict(self, docs: list[Doc]) -> list[Prediction]:
         sentences, labels = self._lay_out(docs), self._outputs()[0]

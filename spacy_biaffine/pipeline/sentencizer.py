@@ -1,6 +1,6 @@
 """The `vi_sentencizer` component."""
 
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 from spacy.attrs import IS_SPACE, SENT_START, SPACY
@@ -26,15 +26,14 @@ class VietnameseSentencizer(Pipe):
         if given.all():
             return doc
         forms = word_forms([doc])
-        is_word = np.array([bool(form) for form in forms]) & (is_space == 0)
+        is_word = np.fromiter(map(bool, forms), bool, len(forms)) & (is_space == 0)
         spaced = (has_space == 1) | np.append(~is_word[1:], True)
         starts = np.where(given == 1, 1, -1)
         starts[0] = 1
         for start, end in pairwise([*np.flatnonzero(starts == 1), len(doc)]):
             tokens = start + np.flatnonzero(is_word[start:end])
-            found = self._split(
-                [forms[token] for token in tokens.tolist()], spaced[tokens].tolist()
-            )
+            words = list(compress(forms[start:end], is_word[start:end].tolist()))
+            found = self._split(words, spaced[tokens].tolist())
             starts[tokens[found]] = 1
         return doc.from_array([SENT_START], np.where(given, given, starts).astype(np.uint64))
 

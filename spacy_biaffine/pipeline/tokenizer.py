@@ -1,10 +1,10 @@
 """The Vietnamese tokenizer."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from spacy.attrs import SENT_START
@@ -13,20 +13,53 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import InputError
+from ..io.saved_tokenizer import BUNDLED, read_segmenter
+from ..layers.words import word_forms
+from ..text.boundaries import BoundaryModel
+from ..text.corrected_pyvi import CorrectedPyvi
 from ..text.corrections import Corrections
+from ..text.restorer import Restorer
 from ..text.segmenter import Segmenter
 from .language import extend_vocab
 
+Part = TypeVar("Part")
+
 
 class VietnameseTokenizer:
-    """Finds words, and marks a sentence start at each paragraph, heading and list item."""
+    """Finds words, and marks a sentence start at each paragraph, heading and list item.
 
-    def __init__(self, vocab: Vocab, words: Iterable[str] = ()) -> None:
+    Until it is loaded it has pyvi's boundaries, or with `is_trained` the bundled pipeline's parts.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        words: Iterable[str] = (),
+        *,
+        is_trained: bool = False,
+        restore: bool = True,
+        spellings: Mapping[str, str] | None = None,
+    ) -> None:
         extend_vocab(vocab)
         self.vocab = vocab
-        self.segmenter = Segmenter()
         self._configured_words = [words] if isinstance(words, str) else list(words)
-        self.add_words(self._configured_words)
+        self._configured_spellings = dict(spellings or {})
+        self._restores, self._is_trained = restore, is_trained
+        self._segmenter: Segmenter | None = None
+
+    @property
+    def segmenter(self) -> Segmenter:
+        return self._segmenter or self._adopt(
+            read_segmenter(BUNDLED) if self._is_trained else Segmenter()
+        )
+
+    def _adopt(self, segmenter: Segmenter) -> Segmenter:
+        segmenter.restores = self._restores
+        segmenter.user_words.add(self._configured_words)
+        if segmenter.restorer:
+            segmenter.restorer.add_spellings(self._configured_spellings)
+        self._segmenter = segmenter
+        return segmenter
 
     @property
     def words(self) -> list[str]:
@@ -40,18 +73,34 @@ class VietnameseTokenizer:
         """Keep the two syllables of each pair in different tokens, except in an added word."""
         self.segmenter.user_words.forbid([pairs] if isinstance(pairs, str) else pairs)
 
+    def add_spellings(self, spellings: Mapping[str, str]) -> None:
+        """Read each key as its value, wherever it occurs."""
+        self.segmenter.add_spellings(spellings)
+
+    def restore(self, doc: Doc) -> Doc:
+        """Set `norm_` on tokens that this tokenizer did not make, as it would have."""
+        if len(doc) and self.segmenter.restorer:
+            _set_norms(doc, self.segmenter.read_words(word_forms([doc])))
+        return doc
+
     def initialize(
-        self, get_examples: Any = None, *, nlp: Any = None, corrections: str | None = None
+        self,
+        get_examples: Any = None,
+        *,
+        nlp: Any = None,
+        corrections: str | None = None,
+        boundaries: str | None = None,
+        restorer: str | None = None,
     ) -> None:
-        """`corrections` is a file that `spacy-biaffine train-tokenizer` wrote."""
+        """Files from `train-tokenizer`, `train-boundaries` and `train-restorer`."""
+        segmenter = self.segmenter
         if corrections is not None:
-            try:
-                saved = json.loads(Path(corrections).read_bytes())
-                self.segmenter.corrections = Corrections.from_json(saved)
-            except (OSError, ValueError, KeyError, TypeError) as error:
-                raise InputError(
-                    f"{corrections}: not a file from train-tokenizer: {error}"
-                ) from None
+            segmenter.joiner = _read_part(corrections, _corrected_pyvi, "train-tokenizer")
+        if boundaries is not None:
+            segmenter.joiner = _read_part(boundaries, BoundaryModel.from_bytes, "train-boundaries")
+        if restorer is not None:
+            segmenter.restorer = _read_part(restorer, Restorer.from_bytes, "train-restorer")
+        self._adopt(segmenter)
 
     def __call__(self, text: str) -> Doc:
         tokens = self.segmenter(text)
@@ -60,18 +109,17 @@ class VietnameseTokenizer:
             starts = np.zeros(len(doc), np.uint64)
             starts[[0, *tokens.block_starts]] = 1
             doc.from_array([SENT_START], starts)
+        _set_norms(doc, tokens.readings)
         return doc
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
         return map(self, texts)
 
     def to_bytes(self, **kwargs: Any) -> bytes:
-        saved = self.segmenter.to_json()
-        return json.dumps(saved, ensure_ascii=False, separators=(",", ":")).encode()
+        return self.segmenter.to_bytes()
 
     def from_bytes(self, data: bytes, **kwargs: Any) -> "VietnameseTokenizer":
-        self.segmenter = Segmenter.from_json(json.loads(data))
-        self.add_words(self._configured_words)
+        self._adopt(Segmenter.from_bytes(data))
         return self
 
     def to_disk(self, path: str | Path, **kwargs: Any) -> None:
@@ -81,9 +129,31 @@ class VietnameseTokenizer:
         return self.from_bytes(Path(path).read_bytes())
 
 
-def _create(words: list[str], nlp: Language) -> VietnameseTokenizer:
-    return VietnameseTokenizer(nlp.vocab, words)
+def _set_norms(doc: Doc, readings: Mapping[int, str]) -> None:
+    for index, reading in readings.items():
+        doc[index].norm_ = reading.lower()
+
+
+def _corrected_pyvi(data: bytes) -> CorrectedPyvi:
+    return CorrectedPyvi(corrections=Corrections.from_json(json.loads(data)))
+
+
+def _read_part(path: str, read: Callable[[bytes], Part], command: str) -> Part:
+    try:
+        return read(Path(path).read_bytes())
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path}: not a file from {command}: {error}") from None
+
+
+def _create(words: list[str], nlp: Language, **options: Any) -> VietnameseTokenizer:
+    return VietnameseTokenizer(nlp.vocab, words, **options)
 
 
 def make_tokenizer(words: list[str] | None = None) -> Callable[[Language], VietnameseTokenizer]:
     return partial(_create, words or [])
+
+
+def make_restoring_tokenizer(
+    words: list[str] | None = None, restore: bool = True, spellings: dict[str, str] | None = None
+) -> Callable[[Language], VietnameseTokenizer]:
+    return partial(_create, words or [], is_trained=True, restore=restore, spellings=spellings)

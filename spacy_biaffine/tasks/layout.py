@@ -6,6 +6,7 @@ position counts from 1 within the word's sentence, and 0 is ROOT.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +40,13 @@ class Sentences:
     pairs: np.ndarray = field(default_factory=no_pairs)
     # [word, kind of tag], where there is gold.
     tags: np.ndarray | None = None
+    # The attributes that the network predicts, in the order of its outputs.
+    tag_kinds: Sequence[str] = ()
+
+    @cached_property
+    def given_tags(self) -> np.ndarray:
+        """[word]: the ID of the universal tag that it already has, or 0."""
+        return np.concatenate([doc.to_array("POS") for doc in self.docs])[self.tokens]
 
     @property
     def first_words(self) -> np.ndarray:
@@ -64,6 +72,25 @@ class Choice:
     pairs: np.ndarray
     # [pair, 2]: the probability of the pair, and of its label given the pair. Trees have these.
     probabilities: np.ndarray | None = None
+    # [word]: the universal tags, if the task chose them with the labels.
+    tags: np.ndarray | None = None
+
+
+@dataclass
+class Batch:
+    """Encoded sentences, for a task to decode."""
+
+    scores: Any
+    # The batch's words, row after row, and the first of each row.
+    words: np.ndarray
+    first_words: np.ndarray
+    # The Sentences' pairs, as rows of (sentence, dependent, head, label).
+    pairs: np.ndarray
+
+    @cached_property
+    def tag_scores(self) -> list[np.ndarray]:
+        """For each kind of tag, [word, tag]."""
+        return self.scores.tags()
 
 
 def with_best_labels(scores: Scores, pairs: np.ndarray) -> Choice:

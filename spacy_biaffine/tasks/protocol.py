@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from ..annotations.sentence import Sentence
-from ..runtime.backend import Scores
 from .alignment import Gold, given_sentence_starts
-from .layout import Choice, Parse, Sentences, no_pairs
+from .layout import Batch, Choice, Parse, Sentences, no_pairs
 from .scoring import Scoring
 
 if TYPE_CHECKING:
@@ -77,7 +76,7 @@ class Task(Protocol):
         """The pairs that the user wants kept."""
         return no_pairs()
 
-    def decode(self, scores: Scores, fixed: np.ndarray, settings: Settings) -> Choice: ...
+    def decode(self, batch: Batch, sentences: Sentences) -> Choice: ...
 
     def annotations(self, sentences: Sentences, parse: Parse, labels: list[str]) -> list[Any]:
         """For each Doc, what `write` takes."""

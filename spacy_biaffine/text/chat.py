@@ -110,7 +110,7 @@ SPELLINGS = [(typed, word) for word, forms in _TYPED.items() for typed in forms.
 
 EMOTICON = r"""(?:
     [:;=]['-]?(?:\)+|\(+|\]\]+)
-  | (?<!\w)(?::-?(?:[DPpOov3*|]|">)|<3+|\^[_.]?\^+|-[_.]-|T[_.]T|>[_.]?<|@@+|[xX=]D+)
+  | (?<!\w)(?::-?(?:[DPpOov3*|]|">)|<3+|\^[_.]?\^+|-[_.]-|T[_.]T|>[_.]?<|@@+|[x=]D+)
 )(?!\w)"""
 is_emoji = regex.compile(
     rf"{EMOTICON}|(?![©®™‼⁉])[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}]\S*",

@@ -21,6 +21,8 @@ class Syllable(NamedTuple):
     previous_score: float
     can_join: bool
     is_capitalised: bool
+    # What a BoundaryModel reads of it.
+    traits: bytes = b""
 
 
 def describe_syllable(text: str, weights: CrfWeights) -> Syllable:

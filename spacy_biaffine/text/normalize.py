@@ -55,8 +55,9 @@ def decompose(text: str) -> str:
 
 def _in_normal_form(form: Literal["NFC", "NFD"], text: str) -> str:
     """Sorting a letter's marks takes quadratic time, so a heap of them is sorted in parts."""
-    parts = _MANY_MARKS.split(text) if len(text) > 200 else [text]
-    return "".join([unicodedata.normalize(form, part) for part in parts])
+    if len(text) <= 200:
+        return unicodedata.normalize(form, text)
+    return "".join([unicodedata.normalize(form, part) for part in _MANY_MARKS.split(text)])
 
 
 def normalize_characters(text: str) -> str:
@@ -83,6 +84,8 @@ def normalize_syllable(syllable: str) -> str:
     return compose(letters)
 
 
+# spaCy asks for several attributes of each new word, and the layers then ask again.
+@lru_cache(maxsize=20_000)
 def normalize_word(word: str) -> str:
     """Normalised syllables with one space between them. Empty if nothing in `word` is visible."""
     if "_" in word:
@@ -105,8 +108,10 @@ def move_tone_to_second_vowel(word: str) -> str:
 
 def strip_diacritics(text: str) -> str:
     """The text as typed without a Vietnamese keyboard: `đường` gives `duong`."""
-    letters = _MARKS.sub("", decompose(text))
-    return compose(letters).replace("đ", "d").replace("Đ", "D")
+    if text.isascii():
+        return text
+    letters = _MARKS.sub("", decompose(text)).replace("đ", "d").replace("Đ", "D")
+    return letters if letters.isascii() else compose(letters)
 
 
 def recase(reading: str, typed: str) -> str:

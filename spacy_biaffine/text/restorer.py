@@ -17,8 +17,9 @@ from .syllables import is_vietnamese_syllable
 
 # The log odds that a run without diacritics needs, before the network looks at it.
 _DOUBT_AMONG_ACCENTS, _DOUBT_ALONE = 4.5, 1.5
-# Where the text around it looks right, a form is changed only if it is this unlikely.
-_UNLIKELY = 0.05
+# Where the text around it looks right, a form is changed only if it is doubtful in itself, and
+# this unlikely: as a syllable, and as a form of chat.
+_DOUBT_OF_ONE, _UNLIKELY_SYLLABLE, _UNLIKELY_CHAT = 3.0, 0.05, 0.3
 _SHORTEST_BARE_RUN = 3
 
 
@@ -114,7 +115,7 @@ class Restorer:
         # How likely the typed form may be, and still be replaced.
         limits, is_seen = np.zeros(len(clues)), np.zeros(len(clues), bool)
         for start, end, is_bare in runs:
-            limits[start:end] = 1 if is_bare else _UNLIKELY
+            limits[start:end] = 1 if is_bare else list(map(_limit, clues[start:end]))
             is_seen[max(0, start - reach) : end + reach] = True
         seen = np.flatnonzero(is_seen)
         forms, cases = np.array([clues[index][:2] for index in seen.tolist()]).T
@@ -128,19 +129,34 @@ class Restorer:
 
 def _doubtful_runs(clues: list[Clue]) -> Iterator[tuple[int, int, bool]]:
     """Runs between accented syllables, and whether each reads as Vietnamese without diacritics."""
-    accented = [index for index, clue in enumerate(clues) if clue.doubt is None]
-    if not accented:
-        if sum(clue.doubt or 0 for clue in clues) >= _DOUBT_ALONE:
-            yield 0, len(clues), _is_bare(clues, shortest=1)
-        return
-    doubts = [clue.doubt_among_accents for clue in clues]
-    start = 0
-    for end in [*accented, len(clues)]:
-        if end > start and sum(doubts[start:end]) >= _DOUBT_AMONG_ACCENTS:
-            yield start, end, _is_bare(clues[start:end], _SHORTEST_BARE_RUN)
-        start = end + 1
+    start, total = 0, 0.0
+    for index, clue in enumerate(clues):
+        if clue.doubt is not None:
+            total += clue.doubt_among_accents
+            continue
+        if total >= _DOUBT_AMONG_ACCENTS:
+            yield start, index, _is_bare_among_accents(clues[start:index])
+        start, total = index + 1, 0.0
+    if not start and sum(clue.doubt or 0 for clue in clues) >= _DOUBT_ALONE:
+        yield 0, len(clues), _is_vietnamese(clues)
+    elif total >= _DOUBT_AMONG_ACCENTS:
+        yield start, len(clues), _is_bare_among_accents(clues[start:])
 
 
-def _is_bare(run: list[Clue], shortest: int) -> bool:
-    syllables = sum(clue.is_syllable for clue in run)
-    return syllables >= shortest and syllables > sum(clue.is_foreign for clue in run)
+def _is_vietnamese(run: list[Clue]) -> bool:
+    return sum(bool(clue.doubt) or clue.is_syllable for clue in run) > sum(
+        clue.is_foreign for clue in run
+    )
+
+
+def _is_bare_among_accents(run: list[Clue]) -> bool:
+    """A chat spelling casts no doubt on its neighbours."""
+    doubts = [clue.doubt_among_accents for clue in run if clue.is_syllable]
+    is_long = len(doubts) >= _SHORTEST_BARE_RUN
+    return is_long and sum(doubts) >= _DOUBT_AMONG_ACCENTS and _is_vietnamese(run)
+
+
+def _limit(clue: Clue) -> float:
+    if clue.doubt_among_accents < _DOUBT_OF_ONE:
+        return 0
+    return _UNLIKELY_SYLLABLE if clue.is_syllable else _UNLIKELY_CHAT

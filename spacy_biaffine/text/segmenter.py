@@ -1,29 +1,27 @@
 """Split text into tokens that add up to it exactly."""
 
-import re
-from collections.abc import Iterable
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, compress, pairwise
 from typing import Any
 
-from ..caching import Cache
+import srsly
+
+from ..errors import InputError
 from ..serialization import FORMAT_VERSION, check_format_version
 from .blocks import split_blocks
+from .boundaries import BoundaryModel
+from .corrected_pyvi import CorrectedPyvi
 from .corrections import Corrections
-from .joining import CERTAIN, Syllable, decode_joins, describe_syllable, score_joins
-from .pyvi_weights import CrfWeights, load_pyvi_weights
-from .syllables import is_underscored_word, split_syllables
+from .joining import Syllable
+from .normalize import recase
+from .pyvi_weights import CrfWeights
+from .restorer import Restorer
+from .syllables import is_underscored_word
 from .user_words import UserWords
 
-# A line that is wrapped at a hyphen continues the chunk.
-_CHUNK = re.compile(r"(\S+(?:(?<=\w-)\r?\n[a-z]\S*)*)(\s*)")
-_ACCENTED = re.compile("[\u00c0-\u01b0\u0300-\u0323\u1ea0-\u1ef9]")
-_CACHED_CHUNKS = 100_000
-_LONGEST_CACHED_CHUNK = 40
-# After an abbreviation these begin a new sentence; other capitalised words are taken for names.
-_SENTENCE_OPENERS = frozenset(
-    "tôi ông bà anh chị em họ nó chúng nhưng và còn tuy nếu khi sau trước trong theo đây đó vì do "
-    "các những một người hiện ngoài với để tại ở từ năm ngày không có rồi thế vậy".split()
-)
+Joiner = CorrectedPyvi | BoundaryModel
 
 
 @dataclass
@@ -32,6 +30,8 @@ class Tokens:
     spaces: list[bool] = field(default_factory=list)
     # Tokens that start a paragraph, a heading or a list item, the first one aside.
     block_starts: list[int] = field(default_factory=list)
+    # By token: the normalised word that was meant, where that is not the one typed.
+    readings: dict[int, str] = field(default_factory=dict)
 
     def add(self, word: str, gap: str) -> None:
         self.words.append(word)
@@ -44,36 +44,40 @@ class Tokens:
 
 
 class Segmenter:
-    """pyvi's CRF over normalised syllables, with the user's words taking precedence."""
+    """Restores syllables and joins them into words. The user's words take precedence."""
 
-    def __init__(self, weights: CrfWeights | None = None) -> None:
-        self._weights = weights
+    def __init__(self, joiner: Joiner | None = None, restorer: Restorer | None = None) -> None:
+        self.joiner = joiner or CorrectedPyvi()
+        self.restorer = restorer
+        self.restores = True
         self.user_words = UserWords()
-        self.corrections = Corrections()
-        # By whether the text has diacritics.
-        self._chunks: dict[bool, Cache[str, list[Syllable]]] = {
-            key: Cache(_CACHED_CHUNKS) for key in (True, False)
-        }
 
-    @property
-    def weights(self) -> CrfWeights:
-        return self._weights or load_pyvi_weights()
-
-    def to_json(self) -> dict[str, Any]:
-        return {
+    def to_bytes(self) -> bytes:
+        joiner = self.joiner
+        saved: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
             "words": sorted(self.user_words.words),
             "forbidden_joins": sorted(self.user_words.forbidden),
-            "corrections": self.corrections.to_json(),
-            "crf": self.weights.to_json(),
+            "restorer": self.restorer and self.restorer.to_bytes(),
         }
+        if isinstance(joiner, BoundaryModel):
+            saved["boundaries"] = joiner.to_bytes()
+        else:
+            saved |= {"corrections": joiner.corrections.to_json(), "crf": joiner.weights.to_json()}
+        return srsly.msgpack_dumps(saved)
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Segmenter":
+    def from_bytes(cls, data: bytes) -> "Segmenter":
+        # Format 1 is JSON, and read pyvi's own files. The package has the same tables.
+        saved: Any = json.loads(data) if data[:1] == b"{" else srsly.msgpack_loads(data)
         check_format_version(saved.get("format_version"))
-        # Format 1 read pyvi's own files. The package has the same tables.
-        segmenter = cls(CrfWeights.from_json(saved["crf"]) if saved["format_version"] > 1 else None)
-        segmenter.corrections = Corrections.from_json(saved["corrections"])
+        joiner: Joiner
+        if "boundaries" in saved:
+            joiner = BoundaryModel.from_bytes(saved["boundaries"])
+        else:
+            weights = CrfWeights.from_json(saved["crf"]) if saved["format_version"] > 1 else None
+            joiner = CorrectedPyvi(weights, Corrections.from_json(saved["corrections"]))
+        segmenter = cls(joiner, (packed := saved.get("restorer")) and Restorer.from_bytes(packed))
         segmenter.user_words.add(saved["words"])
         segmenter.user_words.forbid(saved.get("forbidden_joins", ()))
         return segmenter
@@ -91,125 +95,76 @@ class Segmenter:
                 self._segment_block(content, tokens)
         return tokens
 
+    def add_spellings(self, spellings: Mapping[str, str]) -> None:
+        if not self.restorer:
+            raise InputError("This tokenizer restores nothing, so it takes no spellings.")
+        self.restorer.add_spellings(spellings)
+
+    def read_words(self, words: Sequence[str]) -> dict[int, str]:
+        """The readings of those normalised words that are not meant as typed."""
+        if not (self.restorer and self.restores):
+            return {}
+        parts = [word.split() for word in words]
+        syllables = [syllable for part in parts for syllable in part]
+        readings = self.restorer(syllables)
+        spans = pairwise(accumulate(map(len, parts), initial=0)) if readings else ()
+        return {
+            word: " ".join(readings.get(index, syllables[index]) for index in range(*span))
+            for word, span in enumerate(spans)
+            if not readings.keys().isdisjoint(range(*span))
+        }
+
     def _segment_block(self, block: str, tokens: Tokens) -> None:
-        # A few syllables may have no diacritics by chance.
-        has_diacritics = bool(_ACCENTED.search(block)) or len(block.split(maxsplit=3)) < 4
-        weights = self.weights if has_diacritics else self.weights.without_diacritics
-        cache = self._chunks[has_diacritics].table()
-        syllables, gaps = self._read_syllables(block, weights, cache)
-        if not all(syllable.norm for syllable in syllables):
-            joins = self._decide_joins_around_invisible(syllables, gaps, weights)
-        else:
-            joins = self._decide_joins(syllables, gaps, weights)
-        word = syllables[0].text
-        for syllable, joined, gap in zip(syllables[1:], joins[1:], gaps, strict=False):
-            if joined:
-                word += gap + syllable.text
-            else:
-                tokens.add(word, gap)
-                word = syllable.text
-        tokens.add(word, gaps[-1])
+        joiner = self.joiner
+        if not (self.restorer and self.restores):
+            joiner = joiner.for_unrestored(block)
+        syllables, gaps = joiner.read(block)
+        norms = [syllable.norm for syllable in syllables]
+        decide = self._decide if all(norms) else self._decide_around_invisible
+        joins, readings = decide(joiner, syllables, norms, gaps)
+        word, start, last = "", 0, len(syllables) - 1
+        for index, gap in enumerate(gaps):
+            word += syllables[index].text
+            if index < last and joins[index + 1]:
+                word += gap
+                continue
+            if readings and not readings.keys().isdisjoint(places := range(start, index + 1)):
+                parts = (readings.get(i, norms[i]) + gaps[i][:1] for i in places)
+                tokens.readings[len(tokens.words)] = " ".join("".join(parts).split())
+            tokens.add(word, gap)
+            word, start = "", index + 1
 
-    def _read_syllables(
-        self, block: str, weights: CrfWeights, cache: dict[str, list[Syllable]]
-    ) -> tuple[list[Syllable], list[str]]:
-        """The block's syllables, and the whitespace after each."""
-        syllables: list[Syllable] = []
-        gaps: list[str] = []
-        abbreviations = []
-        for chunk, gap in _CHUNK.findall(block):
-            pieces = cache.get(chunk)
-            if pieces is None:
-                pieces = _describe_chunk(chunk, weights, cache)
-                if len(chunk) <= _LONGEST_CACHED_CHUNK:
-                    cache[chunk] = pieces
-            syllables += pieces
-            if len(pieces) > 1:
-                gaps += [""] * (len(pieces) - 1)
-            gaps.append(gap)
-            if chunk[-1] == "." and pieces[-1].norm[:1].isalpha():
-                abbreviations.append(len(syllables) - 1)
-        return _free_full_stops(syllables, gaps, abbreviations, weights)
-
-    def _decide_joins(
-        self, syllables: list[Syllable], gaps: list[str], weights: CrfWeights
-    ) -> list[bool]:
-        scores = score_joins(syllables, weights)
-        if self.corrections.weights:
-            self.corrections.apply(scores, syllables, weights.lexicon)
-        forced = self.user_words.settle([s.lower for s in syllables]) if self.user_words else {}
-        for index, joined in forced.items():
-            scores[index] = CERTAIN if joined else -CERTAIN
-        joins = decode_joins(scores, weights)
-        for index, joined in enumerate(joins):
-            if joined and index not in forced:
-                left, right = syllables[index - 1], syllables[index]
-                joins[index] = (
-                    left.can_join
-                    and right.can_join
-                    and left.is_capitalised >= right.is_capitalised
-                    and gaps[index - 1] != ""
-                )
+    def _decide(
+        self, joiner: Joiner, syllables: list[Syllable], norms: list[str], gaps: list[str]
+    ) -> tuple[list[bool], dict[int, str]]:
+        """Whether each syllable joins the one before it, and the readings of some."""
+        forced, spelled = self.user_words.settle(norms)
+        readings = {}
+        if self.restorer and self.restores:
+            readings = self.restorer(norms) | {i: recase(s, norms[i]) for i, s in spelled.items()}
+            syllables = list(syllables)
+            for index, reading in readings.items():
+                syllables[index] = joiner.describe(reading)
+        joins = joiner.decide(syllables, forced)
+        for index in compress(range(len(joins)), joins):
+            if not gaps[index - 1] and index not in forced:
+                joins[index] = False
         # Text that another tool segmented keeps its words; a stray user_name does not count.
-        underscored = sum(is_underscored_word(s.norm) for s in syllables if "_" in s.norm)
+        underscored = sum(is_underscored_word(norm) for norm in norms if "_" in norm)
         if underscored and underscored >= sum(joins):
-            return [forced.get(index, False) for index in range(len(joins))]
-        return joins
+            joins = [forced.get(index, False) for index in range(len(joins))]
+        return joins, readings
 
-    def _decide_joins_around_invisible(
-        self, syllables: list[Syllable], gaps: list[str], weights: CrfWeights
-    ) -> list[bool]:
+    def _decide_around_invisible(
+        self, joiner: Joiner, syllables: list[Syllable], norms: list[str], gaps: list[str]
+    ) -> tuple[list[bool], dict[int, str]]:
         """Invisible characters between spaces count as whitespace, also inside a word."""
-        visible = [index for index, syllable in enumerate(syllables) if syllable.norm]
+        visible = [index for index, norm in enumerate(norms) if norm]
         joins = [False] * len(syllables)
-        if visible:
-            kept = self._decide_joins(
-                [syllables[i] for i in visible], [gaps[i] for i in visible], weights
-            )
-            for left, right, joined in zip(visible, visible[1:], kept[1:], strict=False):
-                joins[left + 1 : right + 1] = [joined] * (right - left)
-        return joins
-
-
-def _describe_chunk(
-    chunk: str, weights: CrfWeights, cache: dict[str, list[Syllable]]
-) -> list[Syllable]:
-    """Most new chunks are a known syllable with punctuation."""
-    return [
-        known[0] if len(known := cache.get(piece, [])) == 1 else describe_syllable(piece, weights)
-        for piece in split_syllables(chunk)
-    ]
-
-
-def _free_full_stops(
-    syllables: list[Syllable], gaps: list[str], abbreviations: Iterable[int], weights: CrfWeights
-) -> tuple[list[Syllable], list[str]]:
-    """Make a token of each abbreviation's full stop that also ends a sentence."""
-    freed: list[Syllable] = []
-    freed_gaps: list[str] = []
-    done = 0
-    for index in abbreviations:
-        if _ends_sentence(syllables, index):
-            pieces = syllables[index].text[:-1], "."
-            freed += syllables[done:index] + [describe_syllable(p, weights) for p in pieces]
-            freed_gaps += [*gaps[done:index], "", gaps[index]]
-            done = index + 1
-    return freed + syllables[done:], freed_gaps + gaps[done:]
-
-
-def _ends_sentence(syllables: list[Syllable], index: int) -> bool:
-    if index + 1 == len(syllables):
-        return True
-    following = syllables[index + 1]
-    if index == 0 or not following.is_capitalised or following.norm.endswith("."):
-        return False
-    if following.lower in _SENTENCE_OPENERS:
-        # Unless it opens the name of a place: "TP. Bà Rịa".
-        place = " ".join(syllable.lower for syllable in syllables[index + 1 : index + 3])
-        return place != "bà rịa"
-    # "vitamin C. Trẻ em cần..." ends a sentence; "John F. Kennedy" and "ông J. Smith" do not.
-    before = syllables[index - 1]
-    is_letter = len(syllables[index].norm) == 2 and syllables[index].lower not in ("q.", "p.")
-    starts_name = index + 2 < len(syllables) and syllables[index + 2].is_capitalised
-    is_foreign = following.norm.isascii() and len(following.norm) > 4
-    return is_letter and not (is_foreign or starts_name and before.lower in _SENTENCE_OPENERS)
+        if not visible:
+            return joins, {}
+        columns: Any = ([column[i] for i in visible] for column in (syllables, norms, gaps))
+        kept, readings = self._decide(joiner, *columns)
+        for left, right, joined in zip(visible, visible[1:], kept[1:], strict=False):
+            joins[left + 1 : right + 1] = [joined] * (right - left)
+        return joins, {visible[index]: reading for index, reading in readings.items()}

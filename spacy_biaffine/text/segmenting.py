@@ -18,8 +18,9 @@ def segment_text(segmenter: Segmenter, text: str) -> Iterator[list[str]]:
     for start, end in pairwise([0, *tokens.block_starts, len(norms)]):
         visible = [i for i in range(start, end) if norms[i]]
         words = [norms[i] for i in visible]
+        meant = [tokens.readings.get(i, norms[i]) for i in visible] if tokens.readings else words
         spaced = [tokens.spaces[i] or i + 1 == end or not norms[i + 1] for i in visible]
-        cuts = [0, *find_sentence_starts(words, spaced), len(words)]
+        cuts = [0, *find_sentence_starts(meant, spaced), len(words)]
         yield from (words[first:last] for first, last in pairwise(cuts) if words)
 
 

@@ -1,15 +1,17 @@
 """Sentence boundaries over normalised words."""
 
+import re
 from collections.abc import Iterator, Sequence
+
+from .syllables import is_vietnamese_syllable
 
 _STOPS = frozenset(".!?")
 _CLOSERS = frozenset(")]}")
 _OPENERS = frozenset("([{")
 _QUOTES = frozenset("\"'")
 _CONTINUING = frozenset(",;:")
-_LIST_NUMBERS = frozenset(
-    [*map(str, range(1000)), *"abcdđeg", *"I II III IV V VI VII VIII IX X".split()]
-)
+_LIST_NUMBER = re.compile(r"[0-9]{1,3}(\.[0-9]{1,2}){0,4}|[a-eđg]|[IVX]{1,5}")
+_LONGEST_NOTE = 5
 _HEADINGS = frozenset("điều chương mục phần khoản bài câu bước hình bảng".split())
 _LOOKAHEAD = 8
 _CLAUSE_WORDS = 4
@@ -44,9 +46,20 @@ def find_sentence_starts(words: Sequence[str], spaced: Sequence[bool]) -> Iterat
             elif not (_is_stop(words[end]) or words[end] in _CLOSERS):
                 break
             end += 1
-        if _ends_sentence(words, spaced, start, index, end, is_caseless):
+        marks = end
+        while (note := _note_length(words, spaced, end)) > 0:
+            end += note
+        if _ends_sentence(words, spaced, start, index, marks, end, is_caseless):
             yield end
             start = end
+
+
+def _note_length(words: Sequence[str], spaced: Sequence[bool], index: int) -> int:
+    """Of a mark such as `[12]` or `[cần dẫn nguồn]` that is attached to what precedes it."""
+    ahead = words[index : index + _LONGEST_NOTE]
+    if not ahead or ahead[0] != "[" or "]" not in ahead or spaced[index - 1]:
+        return 0
+    return ahead.index("]") + 1
 
 
 def _closes(words: Sequence[str], spaced: Sequence[bool], index: int, in_quote: bool) -> bool:
@@ -67,23 +80,30 @@ def _is_followed_by_stop(words: Sequence[str], index: int) -> bool:
 
 
 def _ends_sentence(
-    words: Sequence[str], spaced: Sequence[bool], start: int, stop: int, end: int, is_caseless: bool
+    words: Sequence[str],
+    spaced: Sequence[bool],
+    start: int,
+    stop: int,
+    marks: int,
+    end: int,
+    is_caseless: bool,
 ) -> bool:
-    """Whether the punctuation `words[stop:end]` ends the sentence that began at `start`."""
+    """Whether the punctuation `words[stop:marks]` and the notes up to `end` end a sentence."""
     following = _first_word(words[end : end + _LOOKAHEAD])
     has_words = stop - start > _LOOKAHEAD or _first_word(words[start:stop])
     if not has_words or not following or words[end] in _CONTINUING:
         return False
     is_label = stop == start + 1 or stop == start + 2 and words[start].lower() in _HEADINGS
-    if is_label and words[stop] == "." and words[stop - 1] in _LIST_NUMBERS:
+    if is_label and words[stop] == "." and _LIST_NUMBER.fullmatch(words[stop - 1]):
         return False
-    last = words[end - 1]
+    last = words[marks - 1]
     if last == ".":
         # "25 . 000" is a number that was spaced like punctuation.
         is_number = words[stop - 1].isdigit() and words[end].isdigit() and len(words[end]) == 3
-        return not (is_number and spaced[stop - 1]) and (
-            spaced[end - 1] or not following[0].islower()
-        )
+        if is_number and spaced[stop - 1]:
+            return False
+        is_apart = spaced[end - 1] or not following[0].islower()
+        return is_apart or _are_vietnamese(words[stop - 1], following)
     if last in _STOPS:
         return not (words[end] == "-" and following[0].islower())
     # An ellipsis, a quote or a bracket also occurs inside sentences.
@@ -96,6 +116,12 @@ def _ends_sentence(
         ahead = words[end : end + _CLAUSE_WORDS]
         return min(stop - start, len(ahead)) >= _CLAUSE_WORDS and not any(map(_is_stop, ahead))
     return following[0].isupper() or words[end] == '"'
+
+
+def _are_vietnamese(before: str, after: str) -> bool:
+    """Unlike the parts of `os.path`."""
+    sides = before.rpartition(" ")[2], after.partition(" ")[0]
+    return not "".join(sides).isascii() and any(map(is_vietnamese_syllable, sides))
 
 
 def _first_word(words: Sequence[str]) -> str:

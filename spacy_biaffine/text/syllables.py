@@ -1,5 +1,6 @@
 """Split a string without spaces into syllables, punctuation and things that stay whole."""
 
+from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -21,7 +22,7 @@ def _any_of(words: str) -> str:
 
 
 _URL_TAIL = r"""(?:[^\s()<>\[\]"]|\([^\s()]{0,200}\))*(?<![.,;:!?'])"""
-_ABBREVIATION = rf"(?:{_any_of(_ABBREVIATIONS)}|\p{{Lu}}|[qphv]|Th|Tr|Ng|Ph)\.(?!\.)"
+_EMOTICON = r"(?:[:;=]-?(?:\)+|\(+)|(?<!\w)(?::-?[DPpv3]|<3+|\^_?\^|-_-))(?!\w)"
 _CONNECTOR = r"""(?:
     (?<=\d)[.,:–](?=\d)                              # 1.000,5  10:30  1945–1954
   | (?<=\d)[-/](?=[\d\p{Lu}]) | -(?=[\d\p{Ll}])      # 30-4  15/NĐ  COVID-19  knock-out
@@ -33,47 +34,55 @@ _LETTERS = r"[\w--\p{Emoji_Presentation}--[\u200d\ufe0f\u20e3]]+"
 # `\X` counts all flags before it to find where one ends.
 _CLUSTER = r"\p{Regional_Indicator}{1,2}[\p{Grapheme_Extend}\u200d]*|\X"
 
-# Whatever can fail after a repeat is bounded, so that time stays linear in the input.
-_PIECE = regex.compile(
-    rf"""
+
+def piece_pattern(more_abbreviations: str = "", emoticon: str = _EMOTICON) -> regex.Pattern:
+    """Whatever can fail after a repeat is bounded, so that time stays linear in the input."""
+    listed = _any_of(f"{_ABBREVIATIONS} {more_abbreviations}")
+    abbreviation = rf"(?:{listed}|\p{{Lu}}|[qphv]|Th|Tr|Ng|Ph)\.(?!\.)"
+    pattern = rf"""
     (?i:[a-z]{{2,10}}://|www\.)(?=\w){_URL_TAIL}
   | \w[\w.+-]{{0,63}}@[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,8}}
   | (?:[A-Za-z0-9][A-Za-z0-9_-]{{0,62}}\.){{1,6}}(?!\p{{Lu}}\p{{Ll}})
         (?:{_any_of(_DOMAINS)}|{_any_of(_EXTENSIONS)})\b(?:/{_URL_TAIL})?
   | [0-9\#*]\ufe0f?\u20e3
   | (?<!\w)[\#@]{_LETTERS}
-  | (?:[:;=]-?(?:\)+|\(+)|(?<!\w)(?::-?[DPpv3]|<3+|\^_?\^|-_-))(?!\w)
-  | (?:{_ABBREVIATION}){{1,8}}(?:[\p{{Lu}}\d]+\b(?!\.\p{{L}})|(?i:hcm|v)\b)?
+  | {emoticon}
+  | (?:{abbreviation}){{1,8}}(?:[\p{{Lu}}\d]+\b(?!\.\p{{L}})|(?i:hcm|v)\b)?
   | \p{{L}}(?:\+\+|\#)(?!\w)
   | (?:(?<!\w)[-+](?=\d))?{_LETTERS}(?:{_CONNECTOR}{_LETTERS})*
   | \.{{2,}} | [-=]{{1,2}}> | (?P<rule>[-=*~])(?P=rule)+
   | {_CLUSTER}
-    """,
-    regex.V1 | regex.VERBOSE,
-)
+    """
+    return regex.compile(pattern, regex.V1 | regex.VERBOSE)
+
+
+_PIECE = piece_pattern()
 _GRAPHEME = regex.compile(_CLUSTER)
 _SYLLABLE = regex.compile(
     r"(?:ngh?|[cgknpt]h|gi|qu|tr|[bcdghklmnprstvx])?[aeiouy]{1,3}(?:ng|[cn]h|[cmnpt])?"
 )
 
 
-def split_syllables(chunk: str) -> list[str]:
+def split_syllables(chunk: str, pattern: regex.Pattern = _PIECE) -> list[str]:
     """Pieces whose concatenation is `chunk`. Invisible characters stay with a neighbour."""
     if chunk.isalpha():
         return [chunk]
+    if chunk[-1] == "," and chunk[:-1].isalpha():
+        return [chunk[:-1], ","]
     if normalize_characters(chunk) == chunk and "\n" not in chunk:
-        return [piece[0] for piece in _PIECE.finditer(chunk)]
+        return [piece[0] for piece in pattern.finditer(chunk)]
     # Match on the normalised copy, and map each of its positions back.
     copy: list[str] = []
     origins: list[int] = []
     for grapheme in _GRAPHEME.finditer(chunk):
         copy.append(normalize_characters(grapheme[0]).strip())
         origins.extend([grapheme.start()] * len(copy[-1]))
-    starts = [origins[piece.start()] for piece in _PIECE.finditer("".join(copy))]
+    starts = [origins[piece.start()] for piece in pattern.finditer("".join(copy))]
     cuts = sorted({0, *starts[1:], len(chunk)})
     return [chunk[start:end] for start, end in pairwise(cuts)]
 
 
+@lru_cache(maxsize=20_000)
 def is_vietnamese_syllable(syllable: str) -> bool:
     return bool(_SYLLABLE.fullmatch(strip_diacritics(syllable).lower()))
 

@@ -40,11 +40,14 @@ class UserWords:
                 self.forbidden.add(pair)
                 self._pairs.setdefault(_bare(pieces[0]), []).append(pieces)
 
-    def settle(self, syllables: list[str]) -> dict[int, bool]:
-        """Whether to join, for those lower-cased syllables where it is settled.
+    def settle(self, norms: list[str]) -> tuple[dict[int, bool], dict[int, str]]:
+        """Whether to join where it is settled, and how the user spells the matched syllables.
 
         Words match leftmost and longest first, and win over forbidden joins.
         """
+        if not self:
+            return {}, {}
+        syllables = list(map(str.lower, norms))
         bare = list(map(_bare, syllables))
         has_diacritics = bare != syllables
 
@@ -58,12 +61,14 @@ class UserWords:
             return not differing or (is_telling and all(f == _bare(e) for f, e in differing))
 
         settled: dict[int, bool] = {}
+        spelled: dict[int, str] = {}
         end = 0
         for start, key in enumerate(bare):
             if start >= end:
                 if word := next((w for w in self._words.get(key, ()) if matches(start, w)), None):
                     end = start + len(word)
                     settled |= {i: start < i < end for i in range(start, min(end + 1, len(bare)))}
+                    spelled.update(enumerate(word, start))
             if any(matches(start, pair) for pair in self._pairs.get(key, ())):
                 settled.setdefault(start + 1, False)
-        return settled
+        return settled, spelled

@@ -13,7 +13,9 @@ from ..evaluation.pairs import compare
 from ..tasks.protocol import Task
 from ..tasks.scoring import pair_scores
 from ..tasks.trees.conll18 import percentages, score_sentences
-from .fit_boundaries import learn_weights
+from ..text.boundaries import BoundaryModel
+from .fit_boundaries import teach_pairs
+from .fit_corrections import learn_weights
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -23,6 +25,8 @@ _HELD_OUT_SHARE = 10
 _SHARES = (0.25, 0.5, 0.75, 1.0)
 # A smaller share is taken if it keeps this much of the best share's gain on dev.
 _GAIN_TO_KEEP = 0.75
+# So small that the words of a user's treebank win even if each occurs once.
+_PAIR_PENALTY = 0.03
 
 
 def split_at_random(sentences: list[Sentence], shares: Sequence[int]) -> list[list[Sentence]]:
@@ -93,7 +97,10 @@ def blend_with_source(
 def teach_tokenizer(nlp: "Language", sentences: list[Sentence]) -> None:
     if segmenter := getattr(nlp.tokenizer, "segmenter", None):
         words = ([row[FORM] for row in sentence.words] for sentence in sentences)
-        learn_weights(words, segmenter.corrections)
+        if isinstance(segmenter.joiner, BoundaryModel):
+            teach_pairs(segmenter.joiner, words, _PAIR_PENALTY)
+        else:
+            learn_weights(words, segmenter.joiner.corrections)
 
 
 def score_rows(

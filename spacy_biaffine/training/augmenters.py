@@ -19,15 +19,15 @@ from ..text.typing_style import find_opening_quotes, typed_spaces
 from .corpus import Augmenter, make_example
 
 
-def _augment(
+def augment(
     change: Callable[[Tree], Tree], level: float, nlp: Language, example: Example
 ) -> Iterator[Example]:
     if len(example.reference) and random.random() < level:
-        example = _rebuild(nlp, example, change(Tree.from_doc(example.reference)))
+        example = rebuild(nlp, example, change(Tree.from_doc(example.reference)))
     yield example
 
 
-def _rebuild(nlp: Language, example: Example, tree: Tree) -> Example:
+def rebuild(nlp: Language, example: Example, tree: Tree) -> Example:
     """Graphs and brackets follow a new spelling, but not a new length: that change is skipped."""
     groups = example.reference.spans
     if groups and len(tree.words) != len(example.reference):
@@ -45,20 +45,28 @@ def _respell(respell: Callable[[str], str], tree: Tree) -> Tree:
 
 
 def lower_case(level: float) -> Augmenter:
-    return partial(_augment, partial(_respell, str.lower), level)
+    return partial(augment, partial(_respell, str.lower), level)
 
 
 def upper_case(level: float) -> Augmenter:
-    return partial(_augment, partial(_respell, str.upper), level)
+    return partial(augment, partial(_respell, str.upper), level)
+
+
+def title_case(level: float) -> Augmenter:
+    return partial(augment, partial(_respell, _capitalise_syllables), level)
+
+
+def _capitalise_syllables(word: str) -> str:
+    return " ".join(syllable[:1].upper() + syllable[1:] for syllable in word.split(" "))
 
 
 def no_diacritics(level: float) -> Augmenter:
-    return partial(_augment, partial(_respell, strip_diacritics), level)
+    return partial(augment, partial(_respell, strip_diacritics), level)
 
 
 def typed_punctuation(level: float) -> Augmenter:
     """Attach punctuation, and half of the time use curly quotes and the ellipsis character."""
-    return partial(_augment, _type_punctuation, level)
+    return partial(augment, _type_punctuation, level)
 
 
 def _type_punctuation(tree: Tree) -> Tree:
@@ -71,7 +79,7 @@ def _type_punctuation(tree: Tree) -> Tree:
 
 
 def no_final_stop(level: float) -> Augmenter:
-    return partial(_augment, _drop_final_stop, level)
+    return partial(augment, _drop_final_stop, level)
 
 
 def _has_free_final_stop(tree: Tree) -> bool:
@@ -87,15 +95,15 @@ def joined_sentences(level: float, label: str = "conj", max_length: int = 80) ->
     """Append the previous sentence after a comma, to give a short treebank long sentences."""
     previous: list[Tree] = []
 
-    def augment(nlp: Language, example: Example) -> Iterator[Example]:
+    def join(nlp: Language, example: Example) -> Iterator[Example]:
         tree = Tree.from_doc(example.reference)
         if previous and random.random() < level and _can_join(tree, previous[0], max_length):
             tree = _join(tree, previous[0], label)
-            example = _rebuild(nlp, example, tree)
+            example = rebuild(nlp, example, tree)
         previous[:] = [tree]
         yield example
 
-    return augment
+    return join
 
 
 def _root(tree: Tree) -> int | None:

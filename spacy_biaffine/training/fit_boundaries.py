@@ -1,77 +1,118 @@
-"""Learn corrections to pyvi's word boundaries from a treebank, by an averaged perceptron."""
+"""Train a BoundaryModel on gold words, and teach a trained one a treebank's pairs."""
 
 import random
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
-from ..text.corrections import Corrections
-from ..text.joining import decode_joins, describe_syllable, score_joins
+import numpy as np
+
+from ..errors import require_torch
+from ..text.boundaries import BoundaryModel, may_join, traits_of
+from ..text.convolution import find_rows
+from ..text.fine_pieces import split_finely
 from ..text.normalize import normalize_word
 from ..text.pyvi_weights import load_pyvi_weights
-from ..text.syllables import is_vietnamese_syllable, split_syllables
+from .count_ngrams import count_ngrams
 
-_EPOCHS = 6
-# Step sizes for a pair of syllables, and for the two features that many pairs share.
-_STEPS = (3.0, 0.5, 0.5)
-_MARGIN = 1.0
-_CAPITAL_SHARES = (0.1, 0.3, 0.65)
+_STEPS, _BATCH = 1500, 2048
+_LEARN_RATE, _WEIGHT_DECAY = 0.01, 0.5
+# Of the sentences, how many also appear in lower case, as a headline, and in capitals.
+_RESPELLINGS = ((str.lower, 0.6), (str.title, 0.3), (str.upper, 0.1))
+_FREQUENT_NAMES = 3000
+# Keeps a pair's own score small, so that one sighting overturns only a doubtful decision.
+_PAIR_PENALTY = 0.1
 
 
-def count_capitals(sentences: Iterable[list[str]], corrections: Corrections) -> None:
-    """Fill in which syllables and pairs the text capitalises, first words aside."""
-    spellings: Counter[str] = Counter()
-    pairs: Counter[tuple[str, str]] = Counter()
+def _spell_out(model: BoundaryModel, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The traits of a sentence's syllables, and whether each joins the one before."""
+    parts = [[piece for chunk in word.split() for piece in split_finely(chunk)] for word in words]
+    syllables = [model.describe(piece) for part in parts for piece in part]
+    return traits_of(syllables), np.array([i > 0 for part in parts for i in range(len(part))])
+
+
+def _frequent_names(text: Sequence[list[str]]) -> list[str]:
+    """Words that stand alone between words without a capital."""
+    counts: Counter[str] = Counter()
+    for words in text[:: 1 + len(text) // 100_000]:
+        runs = (list(run) for is_name, run in groupby(words[1:], str.istitle) if is_name)
+        counts.update(run[0] for run in runs if len(run) == 1 and len(run[0]) > 1)
+    return [name for name, _ in counts.most_common(_FREQUENT_NAMES)]
+
+
+def _variants(words: list[str], names: list[str], generator: random.Random) -> Iterator[list[str]]:
+    yield words
+    for respell, share in _RESPELLINGS:
+        if generator.random() < share:
+            yield list(map(respell, words))
+    # Treebanks have few names beside names.
+    places = [index for index, word in enumerate(words) if index and word.istitle()]
+    if places and names and generator.random() < 0.4:
+        place = generator.choice(places)
+        pair = [names[int(len(names) * generator.random() ** 2)] for _ in range(2)]
+        yield [*words[:place], *pair, *words[place + 1 :]]
+
+
+def train_boundaries(
+    gold: Sequence[list[str]], text: Sequence[list[str]], word_list: Iterable[str]
+) -> BoundaryModel:
+    """`gold` and `text` are sentences of normalised words. Those of `text` are pyvi's."""
+    require_torch()
+    import torch
+
+    from ..nn.convolution import BoundaryNetwork
+
+    torch.manual_seed(0)
+    generator, names = random.Random(0), _frequent_names(text)
+    model = BoundaryModel(load_pyvi_weights(), count_ngrams(text, word_list))
+    sentences = [variant for words in gold for variant in _variants(words, names, generator)]
+    generator.shuffle(sentences)
+    rows = []
+    for traits, joins in (_spell_out(model, words) for words in sentences):
+        # The columns of features, then the gold, whether it counts, and whether it is text.
+        marks = np.column_stack([joins, may_join(traits), np.ones(len(joins))])
+        rows.append(np.pad(np.hstack([model.features(traits)[0], marks]), [(0, 1), (0, 0)]))
+    table = torch.as_tensor(np.concatenate(rows), dtype=torch.float32)
+    network = BoundaryNetwork(table.shape[1] - 3)
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY)
+    for step in range(_STEPS):
+        optimizer.param_groups[0]["lr"] = _LEARN_RATE * (1 - step / _STEPS)
+        batch = table[generator.randrange(max(1, len(table) - _BATCH)) :][:_BATCH]
+        joins, counts, is_text = batch[:, -3:].T
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(
+            network(batch[:, :-3], is_text), joins, weight=counts
+        )
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+    model.arrays |= {name: value.numpy() for name, value in network.state_dict().items()}
+    model.arrays |= {"taught_keys": np.zeros(1, np.uint32), "taught": np.zeros(1, np.float32)}
+    teach_pairs(model, gold)
+    return model
+
+
+def teach_pairs(
+    model: BoundaryModel, sentences: Iterable[list[str]], penalty: float = _PAIR_PENALTY
+) -> None:
+    """Give each pair of syllables the score of its own that fits these sentences best."""
+    found = []
     for words in sentences:
-        syllables = " ".join(words).split()[1:]
-        spellings.update(syllables)
-        pairs.update(pairwise(syllables))
-    for spelling, count in spellings.items():
-        lower = spelling.lower()
-        if count > 1 and spelling.istitle() and is_vietnamese_syllable(lower):
-            share = count / (count + spellings[lower])
-            if level := sum(share > threshold for threshold in _CAPITAL_SHARES):
-                corrections.capitals[lower] = level
-    for pair, count in pairs.items():
-        if count > 1 and pair[0].istitle() and pair[1].istitle():
-            left, right = pair[0].lower(), pair[1].lower()
-            is_name = count > pairs[left, right] + pairs[left, pair[1]] + pairs[pair[0], right]
-            if is_name and is_vietnamese_syllable(left) and is_vietnamese_syllable(right):
-                corrections.names.add(f"{left} {right}")
-
-
-def learn_weights(sentences: Iterable[list[str]], corrections: Corrections) -> None:
-    """Learn from each sentence's words as they are, and in lower case. It adds to what is known."""
-    crf = load_pyvi_weights()
-    examples = []
-    for words in sentences:
-        for respell in (str, str.lower):
-            parts = [
-                [
-                    piece
-                    for chunk in respell(normalize_word(word)).split()
-                    for piece in split_syllables(chunk)
-                ]
-                for word in words
-            ]
-            syllables = [describe_syllable(piece, crf) for part in parts for piece in part]
-            features = [(), *corrections.features(syllables, crf.lexicon)]
-            gold = [index > 0 for part in parts for index in range(len(part))]
-            if syllables:
-                examples.append((score_joins(syllables, crf), features, gold))
-    weights: dict[str, float] = defaultdict(float, corrections.weights)
-    averages: dict[str, float] = defaultdict(float, corrections.weights)
-    generator = random.Random(0)
-    schedule = [e for _ in range(_EPOCHS) for e in generator.sample(examples, len(examples))]
-    for step, (base, features, gold) in enumerate(schedule):
-        scores = [
-            score + sum(weights[name] for name in names) - (_MARGIN if joined else -_MARGIN)
-            for score, names, joined in zip(base, features, gold, strict=True)
-        ]
-        for names, joined, guess in zip(features, gold, decode_joins(scores, crf), strict=True):
-            for name, size in zip(names, _STEPS, strict=False) if joined != guess else ():
-                change = size if joined else -size
-                weights[name] += change
-                # A change counts toward the average for the rest of the schedule.
-                averages[name] += change * (1 - step / len(schedule))
-    corrections.weights = {name: round(weight, 2) for name, weight in averages.items()}
+        if words := list(filter(None, map(normalize_word, words))):
+            traits, joins = _spell_out(model, words)
+            columns = model.features(traits)[1], model.score(traits), joins
+            found.append(np.column_stack(columns)[may_join(traits)])
+    keys, scores, joins = np.concatenate([np.zeros((0, 3)), *found]).T
+    pairs, places = np.unique(keys.astype(np.uint32), return_inverse=True)
+    # The penalised loss is convex in each change, so bisection finds its least.
+    low, high = np.full(len(pairs), -32.0), np.full(len(pairs), 32.0)
+    for _ in range(14):
+        change = (low + high) / 2
+        errors = (1 + np.tanh((scores + change[places]) / 2)) / 2 - joins
+        is_over = np.bincount(places, errors, len(pairs)) + penalty * change > 0
+        low, high = np.where(is_over, low, change), np.where(is_over, change, high)
+    is_large = np.abs(low) > 0.2
+    old_keys, old = model.arrays["taught_keys"], model.arrays["taught"]
+    table = np.union1d(old_keys, pairs[is_large])
+    taught = old[find_rows(old_keys, table)]
+    taught[find_rows(table, pairs[is_large])] += low[is_large]
+    model.arrays |= {"taught_keys": table, "taught": taught}

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, require_torch
+from ..errors import require_torch
 from ..serialization import Arrays
 from ..text.chat import SPELLINGS
 from ..text.convolution import find_rows
@@ -168,8 +168,6 @@ def train_restorer(
 
     from ..nn.convolution import RestoringNetwork
 
-    if not sentences:
-        raise InputError("There is no text to train on.")
     torch.manual_seed(0)
     generator = np.random.default_rng(0)
     forms = _choose_forms(sentences)

@@ -53,5 +53,8 @@ def match_key(words: Iterable[str]) -> str:
 def read_except(paths: Iterable[Path], held_out: Iterable[Path]) -> list[list[str]]:
     """The sentences of the segmented files that match none of those held out."""
     keys = {match_key(words) for path in held_out for words in read_segmented(path)}
-    files = (file for path in paths for file in list_files(path))
-    return [w for file in files for w in read_segmented(file) if match_key(w) not in keys]
+    files = [file for path in paths for file in list_files(path)]
+    sentences = [w for file in files for w in read_segmented(file) if match_key(w) not in keys]
+    if files and not sentences:
+        raise InputError(f"{files[0]}: no sentences to learn from.")
+    return sentences

@@ -12,10 +12,9 @@ from ...annotations.constituents import Constituent, LabelledSpan, build_tree
 from ...annotations.extensions import NO_TAG, get_constituents, set_constituents
 from ...annotations.sentence import FORM, UNKNOWN, Sentence, tag_of
 from ...io.penn import COMMENT, sentence_spans
-from ...runtime.backend import Scores
 from ..alignment import Gold
-from ..layout import Choice, Parse, Sentences, split_rows, with_best_labels
-from ..protocol import SentenceWriter, Settings, Task
+from ..layout import Batch, Choice, Parse, Sentences, split_rows, with_best_labels
+from ..protocol import SentenceWriter, Task
 from .cky import binarize, decode_spans
 from .scorer import BracketScoring
 
@@ -78,7 +77,8 @@ class BracketTask(Task):
 
         return bracket_loss(scores, gold)
 
-    def decode(self, scores: Scores, fixed: np.ndarray, settings: Settings) -> Choice:
+    def decode(self, batch: Batch, sentences: Sentences) -> Choice:
+        scores = batch.scores
         return with_best_labels(scores, decode_spans(scores.arcs(), scores.lengths - 1))
 
     def annotations(

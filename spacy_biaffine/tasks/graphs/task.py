@@ -11,9 +11,9 @@ from ...annotations.edges import TOP_LABEL, Edge, read_edges, write_edges
 from ...annotations.extensions import get_graph, set_graph
 from ...annotations.sentence import Sentence
 from ...io.sdp import forget_predicates
-from ...runtime.backend import NO_GOLD, Scores
+from ...runtime.backend import NO_GOLD
 from ..alignment import Gold
-from ..layout import Choice, Parse, Sentences, split_rows
+from ..layout import Batch, Choice, Parse, Sentences, split_rows
 from ..protocol import SentenceWriter, Settings, Task
 from .decoding import choose_edges
 from .scorer import GraphScoring
@@ -89,9 +89,11 @@ class GraphTask(Task):
 
         return graph_loss(scores, gold)
 
-    def decode(self, scores: Scores, fixed: np.ndarray, settings: Settings) -> Choice:
-        learned = settings.get("connected", False)
-        return choose_edges(scores, connected=learned if self.connected is None else self.connected)
+    def decode(self, batch: Batch, sentences: Sentences) -> Choice:
+        learned = sentences.settings.get("connected", False)
+        return choose_edges(
+            batch.scores, connected=learned if self.connected is None else self.connected
+        )
 
     def annotations(
         self, sentences: Sentences, parse: Parse, labels: list[str]

@@ -7,17 +7,23 @@ import numpy as np
 from ...runtime.backend import NO_GOLD, Scores, present, softmax
 from ..layout import Choice
 from ..spanning_tree import decode_trees
+from .validity import PUNCT, Labelling, relations_of, uncross_punctuation
 
 # In a fixed pair's head column: any head but ROOT.
 NOT_ROOT = -2
 
 
 def choose_trees(
-    scores: Scores, fixed: np.ndarray, joint_heads: int = 0, labels: Sequence[str] = ()
+    scores: Scores,
+    fixed: np.ndarray,
+    joint_heads: int = 0,
+    labels: Sequence[str] = (),
+    tag_chances: np.ndarray | None = None,
 ) -> Choice:
     """The best trees that keep the `fixed` pairs, which some tree must be able to.
 
     Each word's best `joint_heads` heads are weighed together with the relations of their `labels`.
+    With the chances [word, tag] of the universal tags, the trees and tags keep UD's rules.
     """
     arcs = scores.arcs()
     mask = present(scores.lengths, arcs.shape[1])
@@ -33,15 +39,44 @@ def choose_trees(
     heads = decode_trees(arcs, scores.lengths)
     sentence, word = np.nonzero(mask[:, 1:])
     word += 1
+    # The place of each fixed pair's word among all words.
+    places = (np.cumsum(scores.lengths - 1) - scores.lengths)[fixed[:, 0]] + fixed[:, 1]
+    if tag_chances is not None:
+        is_mark = tag_chances.argmax(axis=1) == PUNCT
+        is_mark[places] = False
+        uncross_punctuation(heads, head_scores, np.column_stack([sentence, word])[is_mark])
     pairs = np.column_stack([sentence, word, heads[sentence, word]])
-    label_chances = softmax(scores.labels(pairs))
-    if joint_heads:
+    label_chances, tags = softmax(scores.labels(pairs)), None
+    if tag_chances is not None:
+        tags = _keep_rules(pairs, label_chances, tag_chances, labels, places, fixed[:, 3])
+    elif joint_heads:
         label_chances *= pooling[(label_chances @ pooling).argmax(axis=1)]
     head_chances = softmax(head_scores[sentence, word])[np.arange(len(pairs)), pairs[:, 2]]
     return Choice(
         np.column_stack([pairs, label_chances.argmax(axis=1)]),
         np.column_stack([head_chances, label_chances.max(axis=1)]),
+        tags,
     )
+
+
+def _keep_rules(
+    pairs: np.ndarray,
+    label_chances: np.ndarray,
+    tag_chances: np.ndarray,
+    labels: Sequence[str],
+    fixed_words: np.ndarray,
+    fixed_labels: np.ndarray,
+) -> np.ndarray:
+    """Zero the chances of the labels outside each word's relation, and return the tags."""
+    table = relations_of(tuple(labels))
+    assert table is not None
+    heads = np.arange(len(pairs)) + (pairs[:, 2] - pairs[:, 1]) * (pairs[:, 2] > 0)
+    fixed = np.full(len(pairs), NO_GOLD)
+    if len(fixed_words):
+        fixed[fixed_words] = np.where(fixed_labels < 0, NO_GOLD, table[fixed_labels].argmax(axis=1))
+    relations, tags = Labelling(heads, label_chances @ table, tag_chances, fixed).choose()
+    label_chances *= table.T[relations]
+    return tags
 
 
 def _label_terms(

@@ -1,8 +1,8 @@
 """Dependency trees on Docs."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,15 +11,16 @@ from ...annotations.extensions import get_probabilities, set_probabilities
 from ...annotations.items import PROBABILITY
 from ...annotations.sentence import DEPREL, HEAD, UNKNOWN, Sentence, set_misc_value
 from ...errors import InputError
-from ...runtime.backend import NO_GOLD, Scores
+from ...runtime.backend import NO_GOLD, softmax
 from ..alignment import Gold, aligned_heads, aligned_values, given_sentence_starts
-from ..layout import Choice, Parse, Sentences, split_by_doc
-from ..protocol import SentenceWriter, Settings, Task
+from ..layout import Batch, Choice, Parse, Sentences, split_by_doc
+from ..protocol import SentenceWriter, Task
 from .calibration import UNCALIBRATED, calibrate
 from .constraints import ROOT_LABEL, constraint_pairs, read_constraints
 from .decoding import choose_trees
 from .gold import starts_of_gold_trees
 from .scorer import TreeScoring
+from .validity import TAGS, relations_of
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -46,10 +47,10 @@ class TreeTask(Task):
     unscored_labels = (ROOT_LABEL, "root")
     fallback_label = FALLBACK_LABEL
 
-    def __init__(self, joint_heads: int = 0) -> None:
+    def __init__(self, joint_heads: int = 0, valid_ud: bool = False) -> None:
         if joint_heads < 0:
             raise InputError(f"joint_heads must be at least 0, not {joint_heads}.")
-        self.joint_heads = joint_heads
+        self.joint_heads, self.valid_ud = joint_heads, valid_ud
 
     def is_predicted_by(self, meta: Any) -> bool:
         return "token.head" in meta.assigns
@@ -87,9 +88,25 @@ class TreeTask(Task):
 
         return tree_loss(scores, gold)
 
-    def decode(self, scores: Scores, fixed: np.ndarray, settings: Settings) -> Choice:
-        labels = settings["labels"][self.key] or [FALLBACK_LABEL]
-        return choose_trees(scores, fixed, self.joint_heads, labels)
+    def decode(self, batch: Batch, sentences: Sentences) -> Choice:
+        known = sentences.settings["labels"]
+        labels = known[self.key] or [FALLBACK_LABEL]
+        if not self.valid_ud or relations_of(tuple(labels)) is None:
+            return choose_trees(batch.scores, batch.pairs, self.joint_heads, labels)
+        # A tag that a word already has is certain. Without either source, any tag will do.
+        chances = np.full((len(batch.words), len(TAGS)), 1 / len(TAGS), np.float32)
+        places = [TAGS.index(tag) for tag in known.get("POS", ()) if tag in TAGS]
+        if predicts := bool(places) and len(places) == len(known["POS"]):
+            chances[:] = 0
+            chances[:, places] = softmax(batch.tag_scores[sentences.tag_kinds.index("POS")])
+        if (given := sentences.given_tags[batch.words]).any():
+            is_given = given[:, None] == _tag_ids()
+            chances = np.where(is_given.any(axis=1, keepdims=True), is_given, chances)
+        choice = choose_trees(batch.scores, batch.pairs, self.joint_heads, labels, chances)
+        # Back to the numbers of the network's own tags.
+        numbers = np.zeros(len(TAGS), np.int64)
+        numbers[places] = range(len(places))
+        return replace(choice, tags=numbers[choice.tags] if predicts else None)
 
     def fixed_pairs(self, sentences: Sentences, labels: list[str]) -> np.ndarray:
         pairs: list[tuple[int, int, int]] = []
@@ -138,6 +155,13 @@ class TreeTask(Task):
         for token, chance in zip(document["tokens"], get_probabilities(doc), strict=True):
             if chance is not None:
                 token["arc_prob"] = round(chance, 3)
+
+
+@cache
+def _tag_ids() -> np.ndarray:
+    from spacy.parts_of_speech import IDS
+
+    return np.array([IDS[tag] for tag in TAGS], np.uint64)
 
 
 def _write_probabilities(
