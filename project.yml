@@ -30,10 +30,14 @@ vars:
   # What the wheel says about itself. Change both for your own treebank.
   license: "CC BY-SA 4.0"
   card: "assets/cards/transformer.md"
-  release_steps: 1200
+  release_steps: 900
   teacher: "training/${vars.name}/release"
   silver_words: 1010000
   student_steps: 7000
+  # `bundle` continues from the bundled weights, on this many words of everyday text and of `text`.
+  everyday_words: 200000
+  bundle_words: 400000
+  bundle_steps: 4500
   # The pipeline that `fine-tune` starts from.
   source: "spacy_biaffine/bundled"
   fine_tune_steps: 300
@@ -56,6 +60,8 @@ vars:
   # Shorthands for the steps below.
   corpus: "corpus/${vars.name}"
   runs: "training/${vars.name}"
+  written: "assets/written/reviews.txt assets/written/commands.txt assets/written/chat.txt"
+  held_out: "corpus/${vars.name}/test.conllu corpus/${vars.name}/release-dev.conllu corpus/${vars.name}/story-dev.conllu"
   experiment: "python experiments/run.py name=${vars.name} gpu=${vars.gpu} lang=${vars.lang} aoi_steps=${vars.aoi_steps} aoi_scorer=${vars.aoi_scorer}"
 
 directories: ["corpus", "training", "metrics", "packages"]
@@ -63,9 +69,9 @@ directories: ["corpus", "training", "metrics", "packages"]
 workflows:
   all: [fetch, convert, segment, tokenizer, vectors, train, self-label, self-train, export, evaluate, package]
   smoke: [run-on-sample]
-  release: [fetch, convert, segment, tokenizer, release-split, release-train, release-export, release-evaluate, release-package]
+  release: [fetch, convert, segment, release-split, release-train, release-export, release-evaluate, release-package]
   distil: [fetch, convert, segment, tokenizer, vectors, release-split, label, student-train, student-export]
-  bundle: [fetch, convert, segment, tokenizer, vectors, release-split, release-train, release-export, label, student-train, student-export, student-bundle]
+  bundle: [fetch, convert, segment, release-split, everyday-text, boundaries, restorer, release-train, release-export, bundle-label, bundle-train, student-export, student-bundle]
   fine-tune: [fine-tune-train, fine-tune-export]
   # These run steps of experiments/project.yml in this folder.
   ablations: [fetch, convert, segment, tokenizer, vectors, elmo, ablation-table]
@@ -179,7 +185,7 @@ commands:
       - python -m spacy_biaffine convert ${vars.corpus}/train.conllu ${vars.corpus}/dev-added.conllu ${vars.corpus}/story-train.conllu -o ${vars.corpus}/release-train.conllu
       # Dev is annotated a little differently, so the student is calibrated on a part of train.
       - python -m spacy_biaffine convert ${vars.corpus}/train.conllu --split 85:15 -o ${vars.corpus}/train-kept.conllu ${vars.corpus}/calibration.conllu
-      - python -m spacy_biaffine convert ${vars.corpus}/train-kept.conllu ${vars.corpus}/dev-added.conllu -o ${vars.corpus}/student-train.conllu
+      - python -m spacy_biaffine convert ${vars.corpus}/train-kept.conllu ${vars.corpus}/dev-added.conllu ${vars.corpus}/story-train.conllu -o ${vars.corpus}/student-train.conllu
 
   - name: release-train
     help: "Train the teacher on all that gold"
@@ -187,8 +193,8 @@ commands:
       - >-
         python -m spacy_biaffine train ${vars.corpus}/release-train.conllu --dev ${vars.corpus}/release-dev.conllu -o ${vars.runs}/release-run --run-only
         --config configs/teacher.cfg --encoder "${vars.encoder}" --scorer "${vars.scorer}" --gpu-id ${vars.gpu} --steps ${vars.release_steps}
-        --paths.corrections ${vars.corpus}/corrections.json --training.optimizer.learn_rate ${vars.learn_rate} ${vars.overrides}
-    deps: ["configs/teacher.cfg", "${vars.corpus}/release-train.conllu", "${vars.corpus}/release-dev.conllu", "${vars.corpus}/corrections.json"]
+        --training.optimizer.learn_rate ${vars.learn_rate} ${vars.overrides}
+    deps: ["configs/teacher.cfg", "${vars.corpus}/release-train.conllu", "${vars.corpus}/release-dev.conllu"]
     outputs: ["${vars.runs}/release-run/model-best"]
 
   - name: release-export
@@ -228,6 +234,61 @@ commands:
         --paths.silver ${vars.corpus}/silver --paths.vectors ${vars.corpus}/small-vectors --paths.corrections ${vars.corpus}/corrections.json ${vars.overrides}
     deps: ["configs/small.cfg", "${vars.corpus}/student-train.conllu", "${vars.corpus}/release-dev.conllu", "${vars.corpus}/silver", "${vars.corpus}/vectors.bin", "${vars.corpus}/corrections.json"]
     outputs: ["${vars.runs}/student-run/model-last"]
+
+  - name: everyday-text
+    help: "Fetch conversation, questions, law, English and a word list, and segment them"
+    script:
+      - python scripts/everyday_text.py ${vars.corpus}
+      - python -m spacy_biaffine segment ${vars.corpus}/conversation.raw.txt --input-format text --plain -o ${vars.corpus}/conversation.txt
+      - python -m spacy_biaffine segment ${vars.corpus}/questions.raw.txt --input-format text --plain -o ${vars.corpus}/questions.txt
+      - python -m spacy_biaffine segment ${vars.corpus}/law.raw.txt --input-format text --plain -o ${vars.corpus}/law.txt
+      - python -m spacy_biaffine segment ${vars.corpus}/english.raw.txt --input-format text --plain -o ${vars.corpus}/english.txt
+
+  - name: boundaries
+    help: "Train the word boundaries of the bundled tokenizer"
+    script:
+      - >-
+        python -m spacy_biaffine train-boundaries ${vars.corpus}/release-train.conllu ${vars.written} -o ${vars.corpus}/boundaries
+        --text ${vars.corpus}/text.txt ${vars.corpus}/conversation.txt ${vars.corpus}/questions.txt ${vars.corpus}/law.txt
+        --words ${vars.corpus}/words.raw.txt --exclude ${vars.held_out} ${vars.corpus}/talpco.raw.txt "${vars.everyday}"
+
+  - name: restorer
+    help: "Train its restorer of diacritics and chat spellings"
+    script:
+      - >-
+        python -m spacy_biaffine train-restorer ${vars.corpus}/text.txt ${vars.corpus}/law.txt ${vars.corpus}/english.txt ${vars.corpus}/english.txt -o ${vars.corpus}/restorer
+        --stress ${vars.corpus}/conversation.txt ${vars.corpus}/questions.txt ${vars.corpus}/release-train.conllu ${vars.written} ${vars.written}
+        --exclude ${vars.held_out} ${vars.corpus}/talpco.raw.txt "${vars.everyday}"
+
+  - name: bundle-label
+    help: "Have the teacher label text of every genre. Run it again to continue"
+    script:
+      - python -m spacy_biaffine segment ${vars.corpus}/questions.raw.txt ${vars.corpus}/conversation.raw.txt --input-format text -o ${vars.corpus}/everyday.words.txt
+      - python -m spacy_biaffine segment ${vars.corpus}/law.raw.txt --input-format text -o ${vars.corpus}/law.words.txt
+      - python -m spacy_biaffine segment "${vars.text}" -o ${vars.corpus}/text.words.txt
+      - >-
+        python -m spacy_biaffine label ${vars.corpus}/everyday.words.txt -o ${vars.corpus}/bundle-silver/everyday --words ${vars.everyday_words}
+        --model "${vars.teacher}" --gpu-id ${vars.gpu} --exclude ${vars.held_out} "${vars.everyday}"
+      - >-
+        python -m spacy_biaffine label ${vars.corpus}/law.words.txt -o ${vars.corpus}/bundle-silver/law --words 10000
+        --model "${vars.teacher}" --gpu-id ${vars.gpu} --exclude ${vars.held_out} "${vars.everyday}"
+      - >-
+        python -m spacy_biaffine label ${vars.corpus}/text.words.txt -o ${vars.corpus}/bundle-silver/text --words ${vars.bundle_words}
+        --model "${vars.teacher}" --gpu-id ${vars.gpu} --exclude ${vars.held_out} "${vars.everyday}" --like ${vars.corpus}/release-train.conllu
+      - >-
+        python -m spacy_biaffine label ${vars.written} -o ${vars.corpus}/written --words 10000
+        --model "${vars.teacher}" --gpu-id ${vars.gpu} --exclude ${vars.held_out} "${vars.everyday}"
+      # These are few, and the only reviews and commands, so each counts four times.
+      - python -m spacy_biaffine convert ${vars.corpus}/written ${vars.corpus}/written ${vars.corpus}/written ${vars.corpus}/written -o ${vars.corpus}/bundle-silver/written.conllu
+
+  - name: bundle-train
+    help: "Continue training the bundled pipeline on gold and model-labelled trees"
+    script:
+      - >-
+        python -m spacy_biaffine train ${vars.corpus}/student-train.conllu --dev ${vars.corpus}/release-dev.conllu -o ${vars.runs}/student-run --run-only
+        --config configs/small.cfg --gpu-id ${vars.gpu} --steps ${vars.bundle_steps} --training.optimizer.learn_rate 0.002
+        --paths.silver ${vars.corpus}/bundle-silver --paths.start spacy_biaffine/bundled --paths.vectors spacy_biaffine/bundled
+        --paths.boundaries ${vars.corpus}/boundaries --paths.restorer ${vars.corpus}/restorer ${vars.overrides}
 
   - name: student-export
     help: "Round the small pipeline's weights and score it"

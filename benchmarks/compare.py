@@ -1,4 +1,4 @@
-"""Compare our pipelines with spaCy's own and UDPipe 1: accuracy, speed, memory and size.
+"""Compare our pipelines with the release, spaCy's own and UDPipe 1: accuracy, speed and size.
 
 The peers are trained first if they are missing. Accuracy is kept for as long as a model's files
 and our code are unchanged. Every run is a fresh process on one thread. The systems take turns on
@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,17 +20,19 @@ from subprocess import PIPE
 from typing import Any
 
 import spacy
+from environments import RELEASE, release_python
 from peers import train_spacy, train_udpipe
 
 import spacy_biaffine
 from spacy_biaffine.annotations.sentence import Sentence
-from spacy_biaffine.evaluation.protocols import paragraphs, parse_gold_words, parse_text
+from spacy_biaffine.evaluation.protocols import paragraphs, parse_gold_words, parse_text, respell
 from spacy_biaffine.io.conllu import parse_conllu
 from spacy_biaffine.io.reading import file_checksum
 from spacy_biaffine.io.saved_tokenizer import BUNDLED
 from spacy_biaffine.io.treebanks import read_treebank
 from spacy_biaffine.packaging.downloads import ASSETS, fetch
 from spacy_biaffine.tasks.trees.conll18 import percentages, score_sentences
+from spacy_biaffine.text.normalize import strip_diacritics
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 LATENCY_SENTENCES = 100
@@ -44,6 +47,9 @@ class System:
     model: Path
     # Slow systems get less of the text.
     paragraphs: int | None = None
+    # Another environment's, where the model is its bundled pipeline.
+    python: Path | None = None
+    respell: Callable[[str], str] = str
     runs: list[dict[str, Any]] = field(default_factory=list)
     las: dict[str, float] = field(default_factory=dict)
 
@@ -83,6 +89,7 @@ def score(system: System, gold: list[Sentence], folder: Path) -> None:
     code = sorted(Path(spacy_biaffine.__file__).parent.rglob("*.py"))
     checksums = list(map(file_checksum, system.files + code))
     if not path.exists() or json.loads(path.read_text())["files"] != checksums:
+        gold = gold if system.respell is str else respell(gold, "no-diacritics")
         parses = parse_test_set(system, gold)
         scores = {key: percentages(score_sentences(gold, parse)) for key, parse in parses.items()}
         path.write_text(json.dumps({"files": checksums, **scores}))
@@ -104,13 +111,16 @@ def time_once(
     with ExitStack() as stack:
         processes = []
         for system in systems:
-            command = [sys.executable, script, system.kind, system.model]
+            command = [system.python or sys.executable, script, system.kind, system.model]
             processes.append(stack.enter_context(subprocess.Popen(command, **options)))
             system.runs.append({"load": ask(processes[-1]), "stages": Counter(), "latencies": []})
+        jobs = ("paragraphs", texts), ("sentences", sentences)
         for turn in range(TURNS):
             for system, process in zip(systems, processes, strict=True):
                 part = slice(turn, system.paragraphs, TURNS)
-                answer = ask(process, {"paragraphs": texts[part], "sentences": sentences[part]})
+                answer = ask(
+                    process, {name: list(map(system.respell, job[part])) for name, job in jobs}
+                )
                 run = system.runs[-1]
                 run["stages"].update(answer["stages"])
                 run["latencies"] += answer["latencies"]
@@ -181,6 +191,7 @@ def plot(systems: list[System], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--transformer", type=Path, help="also measure this pipeline")
+    parser.add_argument("--udpipe", action="store_true", help="also train and measure UDPipe 1")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--folder", type=Path, default=Path("training/peers"))
     parser.add_argument("--plot", type=Path, default=Path("docs/accuracy-and-speed.png"))
@@ -189,11 +200,18 @@ def main() -> None:
         fetch(a, Path("assets")) for a in ASSETS if a.path.startswith(("vtb/", "raw/news"))
     )
     folder = arguments.folder
+    python = release_python(folder / "release")
+    (released,) = (folder / "release").rglob("spacy_biaffine/bundled")
     systems = [
         System("Bundled", "default", BUNDLED),
+        System("Bundled, no diacritics", "default", BUNDLED, respell=strip_diacritics),
+        System(f"Release {RELEASE}", "default", released, python=python),
         System("spaCy", "spacy", train_spacy(train, dev, folder / "spacy")),
-        System("UDPipe 1", "udpipe", train_udpipe(train, dev, folder / "udpipe"), 60),
     ]
+    pairs = [(systems[0], other) for other in systems[1:]]
+    if arguments.udpipe:
+        model = train_udpipe(train, dev, folder / "udpipe")
+        systems.append(System("UDPipe 1", "udpipe", model, 60))
     if arguments.transformer:
         systems += [
             System(f"Transformer, {p}", p, arguments.transformer, 20) for p in ("float32", "int8")
@@ -208,7 +226,6 @@ def main() -> None:
     for _ in range(arguments.repeats):
         time_once(systems, lines[:LATENCY_SENTENCES], texts, words)
     report(systems)
-    pairs = [(systems[0], systems[1])]
     if arguments.transformer:
         pairs.append((systems[-1], systems[-2]))
     for ours, other in pairs:

@@ -35,7 +35,8 @@ def measure(way: str, path: str, model: str | None) -> None:
 
 def cases(largest: int) -> list[tuple[str, str, str]]:
     archive = fetch(next(asset for asset in ASSETS if "viwiki" in asset.path), Path("assets"))
-    lines = itertools.islice((line for line in read_passages(archive) if len(line) > 200), 30_000)
+    texts = (passage.text for passage in read_passages(archive))
+    lines = itertools.islice((text for text in texts if len(text) > 200), 30_000)
     prose = "\n\n".join(lines)
     run_on = " ".join(re.findall(r"[^\W\d]+", prose[:2_000_000].lower()))
 

@@ -25,6 +25,10 @@ def load_system(system: str, model: str) -> tuple[Callable[[str], Any], Stages]:
         pipeline.weights = weights  # The pipeline does not keep its model alive.
         return pipeline.process, {"all": lambda texts: list(map(pipeline.process, texts))}
     if system == "spacy":
+        import catalogue
+
+        # spaCy imports every plugin on the machine. Its own pipeline must not pay for ours.
+        catalogue.Registry._get_entry_points = lambda registry: []  # type: ignore[method-assign]
         import spacy
 
         nlp = spacy.load(model)

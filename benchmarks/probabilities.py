@@ -1,6 +1,7 @@
 """The share of the bundled pipeline's time that goes to `token._.arc_prob`.
 
-The work is timed where it happens, since whole runs differ by more than it costs.
+The work is timed where it happens, since whole runs differ by more than it costs. Run it with
+OMP_NUM_THREADS=1.
 """
 
 from contextlib import ExitStack
@@ -8,19 +9,17 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import torch
 from measure import timed
 
 import spacy_biaffine
 from spacy_biaffine.packaging.downloads import ASSETS, fetch
-from spacy_biaffine.tasks import trees
+from spacy_biaffine.tasks.trees import decoding, task
 
 # Without probabilities, the best head and label would need no softmax.
-PARTS = [(torch.Tensor, "softmax"), (trees, "calibrate"), (trees, "set_probabilities")]
+PARTS = [(decoding, "softmax"), (task, "calibrate"), (task, "set_probabilities")]
 
 
 def main() -> None:
-    torch.set_num_threads(1)
     news = fetch(next(asset for asset in ASSETS if "news" in asset.path), Path("assets"))
     lines = news.read_text(encoding="utf-8").splitlines()
     texts = [" ".join(lines[i : i + 10]) for i in range(0, len(lines), 10)]

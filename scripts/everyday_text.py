@@ -25,6 +25,7 @@ def lines(name: str) -> list[str]:
 def genres() -> dict[str, Iterable[str]]:
     articles = json.loads(asset("xquad.vi.json").read_bytes())["data"]
     paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
+    talpco = "".join(read_text(asset("data_vie-token.txt"))).split("<EOS>")
     events = map(json.loads, lines("test.vi.jsonl"))
     return {
         "conversation": [
@@ -34,6 +35,8 @@ def genres() -> dict[str, Iterable[str]]:
         "questions": [pair["question"] for paragraph in paragraphs for pair in paragraph["qas"]],
         "law": [*lines("bo-luat-dan-su.txt"), *lines("bo-luat-lao-dong.txt")],
         "words": [w for line in lines("words.txt") if ":" not in (w := json.loads(line)["text"])],
+        # For tests only. Each block is a number, then a word on each line.
+        "talpco": [block.split(maxsplit=1)[1] for block in talpco if block.strip()],
         "english": [s.text() for s in read_treebank(asset("en_ewt-ud-train.conllu"))],
     }
 

@@ -30,7 +30,8 @@ def run_key(*lowers: str) -> int:
 def run_keys(syllables: np.ndarray) -> np.ndarray:
     """[length - 1, start], for the runs that start at each syllable and the three before."""
     size = len(syllables) + LONGEST - 1
-    padded = np.zeros(size + LONGEST - 1, np.uint32)
+    # Zeros would give a run that starts outside the key of its shorter part inside.
+    padded = np.ones(size + LONGEST - 1, np.uint32)
     padded[LONGEST - 1 : size] = syllables
     keys = np.empty((LONGEST, size), np.uint32)
     keys[0] = padded[:size]

@@ -127,7 +127,7 @@ def test_every_step_names_real_options_and_files_also_on_windows(step, monkeypat
                 for other in step["script"]
                 for w in re.findall(r"(?:-o|vectors.bin) (\S+)", other)
             }
-            if "outputs" in step or words[3] == "label":
+            if "outputs" in step or "deps" in step:
                 assert {w for w in read - written if "story" not in w} <= set(step["deps"])
         elif words[2] == "spacy":
             variables = {key.removeprefix("vars.") for key in parse_config_overrides(words[8:])}

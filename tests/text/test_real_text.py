@@ -1,9 +1,9 @@
-import json
 import textwrap
 import unicodedata
 
 import pytest
 import spacy
+import srsly
 from helpers import SAMPLE, analysis, assert_same_parse, assert_trees, sentences, words
 from hypothesis import given
 from hypothesis import strategies as st
@@ -72,11 +72,18 @@ def test_things_stay_whole(nlp, piece):
         ["Tin mới\n", "Hôm nay trời mưa rất to ở nhiều tỉnh miền Trung."],
         ["Cần mua:\n", "- rau\n", "- thịt bò\n", "1. Đi chợ\n", "2. Nấu cơm"],
         ["Điều 1. Phạm vi điều chỉnh\n", "1. Luật này có từ năm 1990.", "100 người đã ký."],
+        ["Sông dài 80 km.[3][4]", "Nó đổ ra biển.[cần dẫn nguồn]", "Nước rất trong."],
+        ["3.2.1. Người thuê giữ nhà sạch.", "Chủ nhà sửa mái."],
         ["đi đâu đấy\n", "đi học\n", "về sớm nhé"],
     ],
 )
 def test_sentences(nlp, expected):
     assert sentences(nlp(" ".join(expected))) == [sentence.strip() for sentence in expected]
+
+
+def test_a_stop_without_a_space_ends_a_sentence_between_vietnamese_words(nlp):
+    assert sentences(nlp("đồ rất tốt.mình sẽ mua lại")) == ["đồ rất tốt.", "mình sẽ mua lại"]
+    assert len(sentences(nlp("hãy gọi os.path trước"))) == 1
 
 
 def test_wrapping_at_a_hyphen_or_before_a_dash(nlp):
@@ -168,10 +175,10 @@ def test_loading_a_tokenizer_replaces_its_words(model):
 
 
 def test_a_saved_tokenizer_uses_its_own_tables(nlp):
-    saved = json.loads(nlp.tokenizer.to_bytes())
+    saved = srsly.msgpack_loads(nlp.tokenizer.to_bytes())
     assert "Viet-Trung Tran" in saved["crf"]["licence"]
     saved["crf"]["features"]["bias"] = -1000
-    tokenizer = VietnameseTokenizer(nlp.vocab).from_bytes(json.dumps(saved).encode())
+    tokenizer = VietnameseTokenizer(nlp.vocab).from_bytes(srsly.msgpack_dumps(saved))
     assert len(tokenizer("học sinh")) == 2 and len(nlp.make_doc("học sinh")) == 1
 
 

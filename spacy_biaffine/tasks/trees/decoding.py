@@ -74,6 +74,7 @@ def _keep_rules(
     fixed = np.full(len(pairs), NO_GOLD)
     if len(fixed_words):
         fixed[fixed_words] = np.where(fixed_labels < 0, NO_GOLD, table[fixed_labels].argmax(axis=1))
+    label_chances += 1e-30  # Where the rules leave only unlikely labels, those must not be zero.
     relations, tags = Labelling(heads, label_chances @ table, tag_chances, fixed).choose()
     label_chances *= table.T[relations]
     return tags

@@ -130,7 +130,7 @@ class Labelling:
         unsettled = ~_SUITS[relations, tags] & is_free
         for _ in range(_ROUNDS):
             if len(rows := np.flatnonzero(unsettled)):
-                joint = chances[rows, :, None] * self.tag_chances[rows, None] * _SUITS
+                joint = chances[rows, :, None].astype(float) * self.tag_chances[rows, None] * _SUITS
                 best = joint.reshape(len(rows), -1).argmax(axis=1)
                 # Nothing is left if the network lacks every relation that would do.
                 rows, best = (column[joint.any(axis=(1, 2))] for column in (rows, best))
