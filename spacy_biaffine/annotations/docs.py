@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise, repeat
 
 import numpy as np
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ..caching import Cache
 from ..text.normalize import compose, normalize_word
 from .sentence import (
     DEPREL,
@@ -24,7 +26,10 @@ from .sentence import (
     has_space_after,
 )
 
-_ANNOTATION = ["LEMMA", "POS", "TAG", "HEAD", "DEP", "MORPH"]
+_CELLS = ["ORTH", "LEMMA", "POS", "TAG", "MORPH"]
+# By the ID of a string, which is the same in every vocabulary.
+_cells: Cache[int, str] = Cache(100_000)
+_visible: Cache[int, bool] = Cache(100_000)
 
 
 @dataclass
@@ -111,45 +116,45 @@ def fill_sentence(sentence: Sentence, doc: Doc, *, keep_tags: bool) -> None:
             )
 
 
+def _words_and_heads(doc: Doc, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which tokens are words, and each token's nearest ancestor that is one, or else itself."""
+    strings, tokens = doc.vocab.strings, np.arange(len(doc))
+    texts, offsets = table.T
+    is_word = np.array(
+        _visible.look_up(
+            texts.tolist(), lambda new: [bool(normalize_word(strings[k])) for k in new]
+        )
+    )
+    heads = parents = tokens + offsets.astype(np.int64)
+    # Another parser may hang a word from whitespace.
+    while (is_behind := ~is_word[heads] & (parents[heads] != heads)).any():
+        heads = np.where(is_behind, parents[heads], heads)
+    return is_word, np.where(is_word[heads], heads, tokens)
+
+
 def split_sentences(doc: Doc) -> Iterator[tuple[Sentence, list[int]]]:
     """A parsed Doc's sentences with their tags and heads, and the tokens of their words."""
+    if not len(doc):
+        return
     strings = doc.vocab.strings
-    table = doc.to_array(["ORTH", "SPACY", "SENT_START", *_ANNOTATION]).tolist()
-    texts = [strings[values[0]] for values in table]
-    is_word = [
-        not text.isspace() and (text[0].isalpha() or bool(normalize_word(text))) for text in texts
-    ]
-    groups: list[list[int]] = [[]]
-    for index, values in enumerate(table):
-        if values[2] == 1 and groups[-1]:
-            groups.append([])
-        if is_word[index]:
-            groups[-1].append(index)
-    for tokens in filter(None, groups):
-        numbers = {token: str(number) for number, token in enumerate(tokens, start=1)}
-        rows: list[Row] = []
-        for token in tokens:
-            _, has_space, _, lemma, upos, xpos, offset, label, features = table[token]
-            head = (token + offset) % 2**64
-            # Another parser may hang a word from whitespace.
-            while head not in numbers and table[head][6]:
-                head = (head + table[head][6]) % 2**64
-            arc = (
-                ["0", "root"]
-                if head == token or head not in numbers
-                else [numbers[head], strings[label]]
-            )
-            is_spaced = has_space or token + 1 == len(texts) or not is_word[token + 1]
-            rows.append(
-                [
-                    *(numbers[token], _clean(texts[token]), _clean(strings[lemma])),
-                    *(
-                        strings[upos] or UNKNOWN,
-                        strings[xpos] or UNKNOWN,
-                        strings[features] or UNKNOWN,
-                    ),
-                    *(arc if label else [UNKNOWN, UNKNOWN]),
-                    *(UNKNOWN, UNKNOWN if is_spaced else "SpaceAfter=No"),
-                ]
-            )
-        yield Sentence(rows), tokens
+    table = doc.to_array(["ORTH", "HEAD", "SPACY", "SENT_START", "DEP", *_CELLS])
+    is_word, heads = _words_and_heads(doc, table[:, :2])
+    is_spaced = (table[:, 2] == 1) | np.append(~is_word[1:], True)
+    tokens = np.flatnonzero(is_word)
+    sentence = np.cumsum(table[:, 3] == 1)
+    counts = np.cumsum(is_word)
+    numbers = counts - (counts - is_word)[sentence.searchsorted(sentence)]
+    is_root = (heads == np.arange(len(doc))) | (sentence[heads] != sentence)
+    label, form, lemma, upos, xpos, features = (
+        _cells.look_up(keys, lambda new: [_clean(strings[key]) for key in new])
+        for keys in table[tokens, 4:].T.tolist()
+    )
+    head = list(map(str, np.where(is_root, 0, numbers[heads])[tokens].tolist()))
+    for word in np.flatnonzero((is_root | (table[:, 4] == 0))[tokens]).tolist():
+        head[word], label[word] = (UNKNOWN, UNKNOWN) if label[word] == UNKNOWN else ("0", "root")
+    misc = map(("SpaceAfter=No", UNKNOWN).__getitem__, is_spaced[tokens].tolist())
+    ids = map(str, numbers[tokens].tolist())
+    columns = ids, form, lemma, upos, xpos, features, head, label, repeat(UNKNOWN), misc
+    rows: list[Row] = list(map(list, zip(*columns, strict=False)))
+    for start, end in pairwise([*np.flatnonzero(numbers[tokens] == 1).tolist(), len(rows)]):
+        yield Sentence(rows[start:end]), tokens[start:end].tolist()

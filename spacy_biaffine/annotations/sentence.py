@@ -58,7 +58,10 @@ class Sentence:
 
     def text(self) -> str:
         """The text that the tokens spell."""
-        return "".join(row[FORM] + " " * has_space_after(row) for row, _ in self.tokens()).strip()
+        rows = self.words
+        if len(rows) < len(self.rows):
+            rows = [row for row, _ in self.tokens()]
+        return "".join([row[FORM] + " " * has_space_after(row) for row in rows]).strip()
 
     def place(self, row: Row) -> str:
         return f"{self.source}:{self.first_line + self.rows.index(row)}"
@@ -68,7 +71,7 @@ class Sentence:
 
 
 def has_space_after(row: Row) -> bool:
-    return "SpaceAfter=No" not in row[MISC].split("|")
+    return row[MISC] == UNKNOWN or "SpaceAfter=No" not in row[MISC].split("|")
 
 
 def tag_of(row: Row, *, own: bool = False) -> str:

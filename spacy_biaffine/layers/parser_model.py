@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..runtime.array_network import ArrayNetwork
 from ..runtime.backend import TAG_ROWS, Backend, present
 from ..runtime.weights import Weights
-from ..tasks.layout import Batch, Parse, Sentences, split_by_doc
+from ..tasks.layout import Batch, ByDoc, Parse, Sentences, split_by_doc
 from .blocks import Block
 from .module_feature import shim_of
 from .shim import Precision, WeightsShim
@@ -91,6 +91,8 @@ def resize_outputs(model: Model, counts: list[int]) -> None:
 
 def _join_features(model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
     rows, backprop = model.layers[0](docs, is_train)
+    if isinstance(rows, ByDoc):
+        return rows.whole, backprop
     rows = [block for block in rows if len(block)]  # A listener gives an empty Doc no width.
     return rows[0] if len(rows) == 1 else model.ops.xp.concatenate(rows), backprop
 

@@ -9,7 +9,7 @@ class Convolutions(nn.Module):
 
     def __init__(self, width: int, depth: int) -> None:
         super().__init__()
-        self.weight = nn.Parameter(torch.randn(depth, width, 3 * width) * (6 * width) ** -0.5)
+        self.weight = nn.Parameter(torch.randn(depth, 3 * width, width) * (6 * width) ** -0.5)
         self.bias = nn.Parameter(torch.zeros(depth, width))
 
     def forward(self, states: Tensor, is_text: Tensor) -> Tensor:
@@ -18,7 +18,7 @@ class Convolutions(nn.Module):
         for weight, bias in zip(self.weight, self.bias, strict=True):
             states = states * keep
             padded = nn.functional.pad(states, (0, 0, 1, 1))
-            before, own, after = weight.chunk(3, dim=1)
+            before, own, after = weight.chunk(3)
             change = torch.addmm(bias, states, own).addmm(padded[:-2], before)
             states = states + change.addmm(padded[2:], after).relu()
         return states

@@ -4,29 +4,32 @@ import itertools
 
 import numpy as np
 from spacy.attrs import HEAD, MORPH, NORM, POS
-from spacy.pipeline import Pipe
 from spacy.symbols import ADV, AUX, DET, NUM, PART, PRON
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..caching import Cache
+from ..layers.words import attribute_array
 from ..text.grammar_words import PRONOUN_TYPES, is_negator, is_number
+from .batch_pipe import BatchPipe
 
 _NEGATIVE = "Polarity=Neg"
 # By the number of a universal tag.
 _HAS_FEATURES = np.isin(np.arange(256), [ADV, AUX, DET, NUM, PART, PRON])
 
 
-class VietnameseMorphology(Pipe):
+class VietnameseMorphology(BatchPipe):
     """Sets the features that a word and its place in the tree settle. Given ones are kept."""
+
+    attribute = MORPH
 
     def __init__(self, vocab: Vocab, name: str) -> None:
         self.vocab = vocab
         self.name = name
         self._features: Cache[tuple[int, int], str] = Cache(100_000)
 
-    def __call__(self, doc: Doc) -> Doc:
-        table = doc.to_array([NORM, POS, HEAD, MORPH])
+    def column(self, docs: list[Doc]) -> np.ndarray:
+        table = attribute_array(docs, [NORM, POS, HEAD, MORPH])
         tags = table[:, 1]
         tokens = np.flatnonzero(_HAS_FEATURES[tags.astype(int)] & (table[:, 3] == 0))
         keys = list(map(tuple, table[tokens, :2].tolist()))
@@ -41,7 +44,7 @@ class VietnameseMorphology(Pipe):
             ],
             np.uint64,
         )
-        return doc.from_array([MORPH], table[:, 3].copy()) if ids else doc
+        return table[:, 3].copy()
 
     def _describe(self, norm: int, tag: int) -> str:
         word = self.vocab.strings[norm]

@@ -1,19 +1,21 @@
 """The `vi_sentencizer` component."""
 
-from itertools import compress, pairwise
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 from spacy.attrs import IS_SPACE, SENT_START, SPACY
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
 from ..errors import InputError
-from ..layers.words import word_forms
+from ..layers.words import attribute_array, word_forms
 from ..text.sentence_boundaries import find_cuts, find_sentence_starts
+from .batch_pipe import BatchPipe
 
 
-class VietnameseSentencizer(Pipe):
+class VietnameseSentencizer(BatchPipe):
     """Decides the sentence boundaries that nothing has set yet."""
+
+    attribute = SENT_START
 
     def __init__(self, name: str, max_length: int) -> None:
         if max_length < 1:
@@ -21,21 +23,27 @@ class VietnameseSentencizer(Pipe):
         self.name = name
         self.max_length = max_length
 
-    def __call__(self, doc: Doc) -> Doc:
-        given, is_space, has_space = doc.to_array([SENT_START, IS_SPACE, SPACY]).astype(np.int64).T
+    def column(self, docs: list[Doc]) -> np.ndarray:
+        table = attribute_array(docs, [SENT_START, IS_SPACE, SPACY])
+        given, is_space, has_space = table.astype(np.int64).T
         if given.all():
-            return doc
-        forms = word_forms([doc])
+            return table[:, 0].copy()
+        forms = word_forms(docs)
         is_word = np.fromiter(map(bool, forms), bool, len(forms)) & (is_space == 0)
-        spaced = (has_space == 1) | np.append(~is_word[1:], True)
+        tokens = np.flatnonzero(is_word)
+        words = list(compress(forms, is_word.tolist()))
+        spaced = ((has_space == 1) | np.append(~is_word[1:], True))[tokens].tolist()
         starts = np.where(given == 1, 1, -1)
-        starts[0] = 1
-        for start, end in pairwise([*np.flatnonzero(starts == 1), len(doc)]):
-            tokens = start + np.flatnonzero(is_word[start:end])
-            words = list(compress(forms[start:end], is_word[start:end].tolist()))
-            found = self._split(words, spaced[tokens].tolist())
-            starts[tokens[found]] = 1
-        return doc.from_array([SENT_START], np.where(given, given, starts).astype(np.uint64))
+        starts[list(accumulate(map(len, docs[:-1]), initial=0))] = 1
+        # Among the words: where each block starts, and then each sentence that is found.
+        blocks = tokens.searchsorted(np.flatnonzero(starts == 1)).tolist()
+        found = [
+            start + offset
+            for start, end in pairwise([*blocks, len(words)])
+            for offset in self._split(words[start:end], spaced[start:end])
+        ]
+        starts[tokens[found]] = 1
+        return np.where(given, given, starts).astype(np.uint64)
 
     def _split(self, words: list[str], spaced: list[bool]) -> list[int]:
         starts = []

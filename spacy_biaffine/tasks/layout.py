@@ -97,8 +97,16 @@ def with_best_labels(scores: Scores, pairs: np.ndarray) -> Choice:
     return Choice(np.column_stack([pairs, scores.labels(pairs).argmax(axis=1)]))
 
 
+class ByDoc(list):
+    """Each Doc's part of an array. Whoever wants the whole need not join them again."""
+
+    whole: Any
+
+
 def split_by_doc(rows: Any, docs: Sequence["Doc"]) -> list[Any]:
-    return [rows[start:end] for start, end in pairwise(accumulate(map(len, docs), initial=0))]
+    parts = ByDoc(rows[start:end] for start, end in pairwise(accumulate(map(len, docs), initial=0)))
+    parts.whole = rows
+    return parts
 
 
 def split_rows(rows: np.ndarray, docs: list["Doc"]) -> Iterable[tuple[int, list[list[int]]]]:

@@ -1,26 +1,30 @@
 """The word boundaries of `VietnameseTokenizer.v2`: a small network weighs the evidence.
 
-The evidence is pyvi's scores and decision, two word lists, counts from raw text, and capitals.
+The evidence is pyvi's scores, two word lists, counts from raw text, and capitals.
 The network sees no word's identity, so what it learns from a small treebank holds for all words.
 """
 
 import struct
 from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ..serialization import Arrays, pack_weights, unpack_weights
 from .chunks import SENTENCE_OPENERS, ChunkReader, Spaced
-from .convolution import convolve, find_rows, in_windows
+from .convolution import convolve, find_rows, in_windows, windows
 from .fine_pieces import split_finely
-from .joining import Syllable, decode_joins, describe_syllable
+from .joining import Syllable, describe_syllable, may_join
 from .ngrams import (
     CAPITALISED,
+    COLUMNS,
     COUNT,
     IN_LIST,
     IN_PYVI,
     IS_WORD,
+    LISTED,
     LONGEST,
     NAME_COUNT,
     run_key,
@@ -30,17 +34,15 @@ from .ngrams import (
 from .pyvi_weights import CrfWeights
 from .syllables import is_vietnamese_syllable
 
+# A syllable's key, then pyvi's three scores for it, and five marks of its shape.
 _TRAITS = struct.Struct("=I8f")
-_KEY, _OWN, _NEXT, _PREVIOUS, _CAN_JOIN, _IS_CAPITALISED = range(6)
-# For the gap before a syllable: the runs that touch it, by length and by start.
-_LENGTHS, _STARTS = np.array(
-    [(1, -1), (1, 0), (2, -2), (2, -1), (2, 0), (3, -2), (3, -1), (4, -3), (4, -2), (4, -1)]
-).T
-# How far around a syllable capitals are counted, to tell a headline from a name.
-_CASE_REACH = 5
-_CASE_WINDOW = np.full(2 * _CASE_REACH + 1, 1 / _CASE_REACH, np.float32)
-# pyvi's decisions forget sooner than this.
-_REACH = 32
+TRAITS, PYVI_TRAITS = 8, 3
+# The first layer sees this many syllables on both sides: their traits, and the runs they start.
+SIDE = 3
+_WINDOW, _WIDTH = 2 * SIDE + 1, TRAITS + LONGEST * COLUMNS
+# Its key is not 0, which would give a run that starts outside the key of its part inside.
+_OUTSIDE = _TRAITS.pack(1, *[0] * TRAITS)
+_REACH = 16
 # These never stand before a name, so a capital after them starts a sentence.
 _CLOSING = frozenset(["v.v.", "etc."])
 _NAME_SHARE = 0.25
@@ -118,66 +120,49 @@ class BoundaryModel:
             if words == 2 or (words and not self._facts(syllable.lower)[COUNT]):
                 yield index, list(syllable.text.partition("-"))
 
-    def pyvi_scores(self, traits: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """As `joining.score_joins`. rows: [length - 1, start], as from `run_keys`."""
-        weight = self.crf.features
-        pair, triple = self.arrays["facts"][rows[1:3], IN_PYVI] > 0
-        scores = traits[:, _OWN].copy()
-        scores[1:] += traits[:-1, _NEXT]
-        scores[:-1] += traits[1:, _PREVIOUS]
-        scores += weight["-1:word.bi_gram()"] * pair[2:-1] + weight["+1:word.bi_gram()"] * pair[3:]
-        scores += weight["-2:word.tri_gram()"] * triple[1:-2]
-        scores += weight["+2:word.tri_gram()"] * triple[3:]
-        return scores
+    @cached_property
+    def pyvi_weights(self) -> np.ndarray:
+        """A product of `evidence` with it gives `joining.score_joins`."""
+        weights, named = np.zeros((_WINDOW, _WIDTH), np.float32), self.crf.features
+        weights[[SIDE, SIDE - 1, SIDE + 1], range(PYVI_TRAITS)] = 1
+        for length, name in ((2, "word.bi_gram()"), (3, "word.tri_gram()")):
+            column, reach = TRAITS + (length - 1) * COLUMNS + IN_PYVI, length - 1
+            weights[SIDE - reach, column] = named[f"-{reach}:{name}"] / LISTED
+            weights[SIDE, column] = named[f"+{reach}:{name}"] / LISTED
+        return weights.ravel()
 
-    def features(self, traits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """[syllable, feature] of the gap before it, and the key of the pair around that gap."""
-        size = len(traits)
-        keys = run_keys(traits[:, _KEY].view(np.uint32))
-        rows = find_rows(self.arrays["keys"], keys)
-        starts = np.arange(LONGEST - 1, size + LONGEST - 1)[:, None] + _STARTS
-        facts = self.arrays["facts"].take(rows[_LENGTHS - 1, starts], axis=0).reshape(size, -1)
-        scores = self.pyvi_scores(traits, rows)
-        shapes = traits[:, _CAN_JOIN:]
-        features = np.zeros((size, 6 + 2 * shapes.shape[1] + facts.shape[1]), np.float32)
-        features[:, 0] = 1
-        features[:, 1] = scores.clip(-30, 30) / 10
-        features[:, 2] = decode_joins(scores.tolist(), self.crf)
-        capitals = traits[:, _IS_CAPITALISED]
-        features[:, 3] = capitals.any()
-        for column, values in ((4, capitals), (5, traits[:, _CAN_JOIN] - capitals)):
-            features[:, column] = np.convolve(values, _CASE_WINDOW)[_CASE_REACH:-_CASE_REACH]
-        middle, end = 6 + shapes.shape[1], 6 + 2 * shapes.shape[1]
-        features[:, 6:middle], features[1:, middle:end] = shapes, shapes[:-1]
-        np.multiply(facts, np.float32(1 / 128), out=features[:, end:])
-        return features, keys[1, LONGEST - 2 : -1]
+    def evidence(self, syllables: list[Syllable]) -> tuple[np.ndarray, np.ndarray]:
+        """[syllable, feature], and the key of the pair that ends with each syllable."""
+        parts = [syllable.traits for syllable in syllables]
+        packed = b"".join([_OUTSIDE * SIDE, *parts, _OUTSIDE * (SIDE + LONGEST - 1)])
+        traits = np.frombuffer(packed, np.float32).reshape(-1, 1 + TRAITS)
+        keys = run_keys(traits[:, 0].copy().view(np.uint32))
+        rows = np.empty((len(keys), _WIDTH), np.float32)
+        rows[:, :TRAITS] = traits[: len(keys), 1:]
+        facts = self.arrays["facts"].take(find_rows(self.arrays["keys"], keys), axis=0)
+        rows[:, TRAITS:] = facts.reshape(len(keys), -1)
+        return windows(rows, _WINDOW), keys[SIDE - 1 : -SIDE - 1, 1]
 
-    def score(self, traits: np.ndarray) -> np.ndarray:
+    def score(self, syllables: list[Syllable], has_capitals: bool) -> np.ndarray:
         """[syllable]: the log odds that it joins the one before."""
         arrays = self.arrays
-        features, pairs = self.features(traits)
-        scores = convolve(np.maximum(features @ arrays["input"], 0), arrays) @ arrays["output"]
-        return scores + arrays["taught"][find_rows(arrays["taught_keys"], pairs)]
+        evidence, pairs = self.evidence(syllables)
+        # The last column is pyvi's score, which also enters squashed, as its decision.
+        products = evidence.dot(arrays["input"])
+        states = np.tanh(products[:, -1:]) * arrays["decision"]
+        states += products[:, :-1]
+        states += arrays["bias"][int(has_capitals)]
+        scores = convolve(np.maximum(states, 0, out=states), arrays).dot(arrays["output"])
+        scores += arrays["taught"].take(find_rows(arrays["taught_keys"], pairs))
+        return scores
 
     def decide(self, syllables: list[Syllable], forced: Mapping[int, bool]) -> list[bool]:
         """Whether each syllable joins the one before it."""
-        traits = traits_of(syllables)
-        scores = in_windows(lambda rows: self.score(traits[rows]), len(traits), _REACH)
-        joins = ((scores > 0) & may_join(traits)).tolist()
+        has_capitals, size = any(s.is_capitalised for s in syllables), len(syllables)
+        scores = in_windows(lambda rows: self.score(syllables[rows], has_capitals), size, _REACH)
+        joins = (scores > 0).tolist()
+        for index in compress(range(size), joins):
+            joins[index] = index > 0 and may_join(syllables[index - 1], syllables[index])
         for index, joined in forced.items():
             joins[index] = joined
         return joins
-
-
-def traits_of(syllables: list[Syllable]) -> np.ndarray:
-    """[syllable, trait]. The first is an integer in a float's bits."""
-    packed = b"".join([syllable.traits for syllable in syllables])
-    return np.frombuffer(packed, np.float32).reshape(len(syllables), -1)
-
-
-def may_join(traits: np.ndarray) -> np.ndarray:
-    """No word has a symbol in it, or a capital after a syllable without one."""
-    can_join, capitals = traits[:, _CAN_JOIN] > 0, traits[:, _IS_CAPITALISED]
-    allowed = np.zeros(len(traits), bool)
-    allowed[1:] = can_join[1:] & can_join[:-1] & (capitals[:-1] >= capitals[1:])
-    return allowed

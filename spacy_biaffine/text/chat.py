@@ -116,6 +116,7 @@ is_emoji = regex.compile(
     rf"{EMOTICON}|(?![©®™‼⁉])[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}]\S*",
     regex.VERBOSE,
 ).fullmatch
+_has_repeat = regex.compile(r"(.)\1").search
 
 
 def shortenings(syllable: str) -> Iterator[tuple[str, int]]:
@@ -124,7 +125,7 @@ def shortenings(syllable: str) -> Iterator[tuple[str, int]]:
     The second keeps a doubled letter, as `xoong` and English have them.
     """
     bare = strip_diacritics(syllable)
-    if len(bare) == len(syllable):
+    if len(bare) == len(syllable) and _has_repeat(bare):
         for kept in (1, 2):
             short = "".join(
                 letter

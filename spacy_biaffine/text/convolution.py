@@ -9,14 +9,20 @@ from ..serialization import Arrays
 _POSITIONS_PER_CALL = 2048
 
 
-def convolve(states: np.ndarray, arrays: Arrays) -> np.ndarray:
-    """Residual layers that each see one neighbour on both sides. states: [position, width]"""
-    width = states.shape[1]
+def windows(rows: np.ndarray, size: int) -> np.ndarray:
+    """A view [position, size * width] of each `size` successive rows of a contiguous array."""
+    shape = len(rows) - size + 1, rows[:size].size
+    return np.ndarray(shape, rows.dtype, rows, 0, (rows.strides[0], rows.itemsize))
+
+
+def convolve(inputs: np.ndarray, arrays: Arrays) -> np.ndarray:
+    """Residual layers that each see one neighbour on both sides. inputs: [position, width]"""
+    padded = np.zeros((len(inputs) + 2, inputs.shape[1]), np.float32)
+    states, neighbours = padded[1:-1], windows(padded, 3)
+    states[:] = inputs
     for weight, bias in zip(arrays["layers.weight"], arrays["layers.bias"], strict=True):
-        parts = states @ weight  # For the next position, for this one, and for the previous.
-        change = parts[:, width:-width] + bias
-        change[1:] += parts[:-1, :width]
-        change[:-1] += parts[1:, -width:]
+        change = neighbours.dot(weight)
+        change += bias
         states += np.maximum(change, 0, out=change)
     return states
 
@@ -35,6 +41,6 @@ def in_windows(function: Callable[[slice], np.ndarray], size: int, reach: int) -
 
 def find_rows(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """The place of each key in a sorted table, or 0, which the table keeps free."""
-    places = table.searchsorted(keys, side="right") - 1
-    places *= table[places] == keys
+    places = table[1:].searchsorted(keys, side="right")
+    places *= table.take(places) == keys
     return places

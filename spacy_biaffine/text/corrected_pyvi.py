@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from .chunks import SENTENCE_OPENERS, ChunkReader, Spaced
 from .corrections import Corrections
-from .joining import CERTAIN, Syllable, decode_joins, describe_syllable, score_joins
+from .joining import CERTAIN, Syllable, decode_joins, describe_syllable, may_join, score_joins
 from .pyvi_weights import CrfWeights, load_pyvi_weights
 from .syllables import split_syllables
 
@@ -52,10 +52,7 @@ class CorrectedPyvi:
         joins = decode_joins(scores, weights)
         for index, joined in enumerate(joins):
             if joined and index not in forced:
-                left, right = syllables[index - 1], syllables[index]
-                joins[index] = (
-                    left.can_join and right.can_join and left.is_capitalised >= right.is_capitalised
-                )
+                joins[index] = may_join(syllables[index - 1], syllables[index])
         return joins
 
 

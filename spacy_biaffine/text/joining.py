@@ -42,6 +42,11 @@ def describe_syllable(text: str, weights: CrfWeights) -> Syllable:
     return Syllable(text, norm, lower, own, after, before, can_join, norm[:1].isupper())
 
 
+def may_join(left: Syllable, right: Syllable) -> bool:
+    """No word has a symbol in it, or a capital after a syllable without one."""
+    return left.can_join and right.can_join and left.is_capitalised >= right.is_capitalised
+
+
 def score_joins(syllables: Sequence[Syllable], weights: CrfWeights) -> list[float]:
     """pyvi's emission score for joining, less that for starting a word."""
     lexicon, openings, weight = weights.lexicon, weights.openings, weights.features

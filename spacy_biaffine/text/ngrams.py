@@ -4,11 +4,23 @@ import zlib
 
 import numpy as np
 
+from .convolution import windows
+
 LONGEST = 4
 # Each is stored in a byte. The shares are of the run's occurrences in text that pyvi segmented.
 COUNT, STARTS_WORD, ENDS_WORD, IS_WORD, CAPITALISED, NAME_COUNT, IN_PYVI, IN_LIST = range(8)
 COLUMNS = 8
+# The value of the last two for a run that the list has.
+LISTED = 128
 _MIXER = np.uint32(0x9E3779B1)
+# [syllable, length - 1]: what `extend_keys` multiplies a syllable's key by in a run.
+_POWERS = np.array(
+    [
+        [pow(int(_MIXER), last - place, 2**32) if place <= last else 0 for last in range(LONGEST)]
+        for place in range(LONGEST)
+    ],
+    np.uint32,
+)
 
 
 def syllable_key(lower: str) -> int:
@@ -28,13 +40,5 @@ def run_key(*lowers: str) -> int:
 
 
 def run_keys(syllables: np.ndarray) -> np.ndarray:
-    """[length - 1, start], for the runs that start at each syllable and the three before."""
-    size = len(syllables) + LONGEST - 1
-    # Zeros would give a run that starts outside the key of its shorter part inside.
-    padded = np.ones(size + LONGEST - 1, np.uint32)
-    padded[LONGEST - 1 : size] = syllables
-    keys = np.empty((LONGEST, size), np.uint32)
-    keys[0] = padded[:size]
-    for length in range(1, LONGEST):
-        keys[length] = extend_keys(keys[length - 1], padded[length : size + length])
-    return keys
+    """[start, length - 1], for each start that has the longest run after it."""
+    return windows(syllables, LONGEST).dot(_POWERS)

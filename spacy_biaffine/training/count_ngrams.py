@@ -79,6 +79,6 @@ def count_ngrams(sentences: Sequence[list[str]], word_list: Iterable[str]) -> Ar
     for column in (ngrams.COUNT, ngrams.NAME_COUNT):
         facts[:, column] = _STEPS_PER_LOG * np.log1p(counts[:, column])
     for column, found in listed.items():
-        facts[find_rows(table, found), column] = 128
+        facts[find_rows(table, found), column] = ngrams.LISTED
     facts[0] = 0
     return {"keys": table, "facts": facts.round().clip(0, 255).astype(np.uint8)}

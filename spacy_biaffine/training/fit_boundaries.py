@@ -8,9 +8,11 @@ from itertools import groupby
 import numpy as np
 
 from ..errors import require_torch
-from ..text.boundaries import BoundaryModel, may_join, traits_of
+from ..text.boundaries import PYVI_TRAITS, SIDE, TRAITS, BoundaryModel
 from ..text.convolution import find_rows
 from ..text.fine_pieces import split_finely
+from ..text.joining import Syllable, may_join
+from ..text.ngrams import COLUMNS, LISTED, LONGEST
 from ..text.normalize import normalize_word
 from ..text.pyvi_weights import load_pyvi_weights
 from .count_ngrams import count_ngrams
@@ -20,15 +22,28 @@ _LEARN_RATE, _WEIGHT_DECAY = 0.01, 0.5
 # Of the sentences, how many also appear in lower case, as a headline, and in capitals.
 _RESPELLINGS = ((str.lower, 0.6), (str.title, 0.3), (str.upper, 0.1))
 _FREQUENT_NAMES = 3000
+_DECISION_SLOPE = 0.2
 # Keeps a pair's own score small, so that one sighting overturns only a doubtful decision.
 _PAIR_PENALTY = 0.1
 
 
-def _spell_out(model: BoundaryModel, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The traits of a sentence's syllables, and whether each joins the one before."""
+def _spell_out(model: BoundaryModel, words: list[str]) -> tuple[list[Syllable], bool, np.ndarray]:
+    """The syllables, whether any has a capital, and [syllable, 2]: whether it joins, and may."""
     parts = [[piece for chunk in word.split() for piece in split_finely(chunk)] for word in words]
     syllables = [model.describe(piece) for part in parts for piece in part]
-    return traits_of(syllables), np.array([i > 0 for part in parts for i in range(len(part))])
+    joins = [index > 0 for part in parts for index in range(len(part))]
+    marks = np.column_stack([joins, [False, *map(may_join, syllables, syllables[1:])]])
+    return syllables, any(syllable.is_capitalised for syllable in syllables), marks
+
+
+def _scales() -> np.ndarray:
+    """Brings each column of the evidence near 1, or to 0 if it is too far away to learn from."""
+    offsets = np.arange(-SIDE, SIDE + 1)[:, None]
+    traits = np.ones((len(offsets), TRAITS))
+    traits[:, :PYVI_TRAITS] = 0.1 * (abs(offsets) <= 1)
+    lengths = np.arange(1, LONGEST + 1).repeat(COLUMNS)
+    is_near = (-lengths <= offsets) & (offsets <= 0)
+    return np.hstack([traits, is_near / LISTED]).ravel().astype(np.float32)
 
 
 def _frequent_names(text: Sequence[list[str]]) -> list[str]:
@@ -67,12 +82,15 @@ def train_boundaries(
     model = BoundaryModel(load_pyvi_weights(), count_ngrams(text, word_list))
     sentences = [variant for words in gold for variant in _variants(words, names, generator)]
     generator.shuffle(sentences)
-    rows = []
-    for traits, joins in (_spell_out(model, words) for words in sentences):
-        # The columns of features, then the gold, whether it counts, and whether it is text.
-        marks = np.column_stack([joins, may_join(traits), np.ones(len(joins))])
-        rows.append(np.pad(np.hstack([model.features(traits)[0], marks]), [(0, 1), (0, 0)]))
-    table = torch.as_tensor(np.concatenate(rows), dtype=torch.float32)
+    scales, pyvi, rows = _scales(), model.pyvi_weights * _DECISION_SLOPE, []
+    used = np.flatnonzero(scales)
+    for syllables, has_capitals, marks in (_spell_out(model, words) for words in sentences):
+        evidence, ones = model.evidence(syllables)[0], np.ones(len(syllables))
+        extras = np.tanh(evidence.dot(pyvi)), ones * (not has_capitals), ones * has_capitals
+        # The features, then the gold, whether it counts, and whether it is text.
+        columns = np.column_stack([(evidence * scales)[:, used], *extras, marks, ones])
+        rows.append(np.pad(columns.astype(np.float32), [(0, 1), (0, 0)]))
+    table = torch.as_tensor(np.concatenate(rows))
     network = BoundaryNetwork(table.shape[1] - 3)
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY)
     for step in range(_STEPS):
@@ -85,7 +103,12 @@ def train_boundaries(
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
-    model.arrays |= {name: value.numpy() for name, value in network.state_dict().items()}
+    arrays = {name: value.numpy() for name, value in network.state_dict().items()}
+    first = arrays["input"]
+    folded = np.zeros((len(scales), first.shape[1]), np.float32)
+    folded[used] = first[:-3] * scales[used, None]
+    model.arrays |= arrays | {"input": np.column_stack([folded, pyvi])}
+    model.arrays |= {"decision": first[-3], "bias": first[-2:]}
     model.arrays |= {"taught_keys": np.zeros(1, np.uint32), "taught": np.zeros(1, np.float32)}
     teach_pairs(model, gold)
     return model
@@ -98,9 +121,9 @@ def teach_pairs(
     found = []
     for words in sentences:
         if words := list(filter(None, map(normalize_word, words))):
-            traits, joins = _spell_out(model, words)
-            columns = model.features(traits)[1], model.score(traits), joins
-            found.append(np.column_stack(columns)[may_join(traits)])
+            syllables, has_capitals, marks = _spell_out(model, words)
+            columns = model.evidence(syllables)[1], model.score(syllables, has_capitals)
+            found.append(np.column_stack([*columns, marks[:, 0]])[marks[:, 1]])
     keys, scores, joins = np.concatenate([np.zeros((0, 3)), *found]).T
     pairs, places = np.unique(keys.astype(np.uint32), return_inverse=True)
     # The penalised loss is convex in each change, so bisection finds its least.

@@ -14,7 +14,6 @@ from spacy_biaffine.cli.main import run
 from spacy_biaffine.errors import InputError
 from spacy_biaffine.nn.convolution import Convolutions
 from spacy_biaffine.text import convolution, ngrams
-from spacy_biaffine.text.boundaries import traits_of
 from spacy_biaffine.text.chat import is_emoji
 from spacy_biaffine.text.fine_pieces import split_finely
 from spacy_biaffine.text.joining import describe_syllable, score_joins
@@ -74,9 +73,7 @@ def test_the_array_convolution_is_torchs_in_any_windows(monkeypatch):
 def test_pyvis_scores_over_arrays_are_the_plain_ones(shared):
     model, weights = shared.tokenizer.segmenter.joiner, load_pyvi_weights()
     syllables, _ = model.read(PROSE)
-    traits = traits_of(syllables)
-    keys = ngrams.run_keys(traits[:, 0].view(np.uint32))
-    scores = model.pyvi_scores(traits, convolution.find_rows(model.arrays["keys"], keys))
+    scores = model.evidence(syllables)[0].dot(model.pyvi_weights)
     plain = score_joins([describe_syllable(s.text, weights) for s in syllables], weights)
     np.testing.assert_allclose(scores, plain, atol=1e-3)
 

@@ -1,0 +1,41 @@
+"""A component without weights that works on a batch of Docs as on one table of tokens."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+from ..tasks.layout import split_by_doc
+
+
+class BatchPipe(Pipe):
+    """Short Docs would each pay more for numpy's calls than for their own tokens."""
+
+    name: str
+    # The attribute that it sets.
+    attribute: int
+
+    def column(self, docs: list[Doc]) -> np.ndarray:
+        """The attribute's value for every token. No Doc is empty."""
+        raise NotImplementedError
+
+    def _annotate(self, docs: list[Doc]) -> None:
+        if docs := list(filter(len, docs)):
+            for doc, values in zip(docs, split_by_doc(self.column(docs), docs), strict=True):
+                if values.any():
+                    doc.from_array([self.attribute], values)
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._annotate([doc])
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in minibatch(stream, batch_size):
+            try:
+                self._annotate(docs)
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
