@@ -1,7 +1,6 @@
 """The ELMoForManyLangs folder format."""
 
 import json
-import pickle
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -85,10 +84,10 @@ def read_elmo(folder: Path) -> tuple[ElmoLexicon, BiLM]:
         try:
             # `weights_only` refuses a pickle that would run code.
             part.load_state_dict(torch.load(path, map_location="cpu", weights_only=True))
-        except (pickle.UnpicklingError, EOFError):
-            raise InputError(f"{path}: holds something other than plain weights.") from None
         except (OSError, RuntimeError) as error:
             raise InputError(f"{path}: {' '.join(str(error).split())[:200]}") from None
+        except Exception:  # A damaged pickle can raise nearly anything.
+            raise InputError(f"{path}: holds something other than plain weights.") from None
     return lexicon, model
 
 

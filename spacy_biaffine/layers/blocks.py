@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from ..errors import require_torch
+from ..runtime.backend import parse_layers
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,16 @@ def self_attention(width: int = 256, depth: int = 3, heads: int = 8, dropout: fl
     return Block("encoders:SelfAttention", None, settings)
 
 
-def biaf(width: int = 128, dropout: float = 0.33, scale_by_tags: bool = False) -> Block:
-    settings = dict(width=width, dropout=dropout, scale_by_tags=scale_by_tags)
+def residual_stack(layers: list[str], dropout: float = 0.1) -> Block:
+    parse_layers(layers)
+    settings = dict(layers=layers, dropout=dropout)
+    return Block("residual_stack:ResidualStack", "array_stack:ArrayResidualStack", settings)
+
+
+def biaf(
+    width: int = 128, dropout: float = 0.33, scale_by_tags: bool = False, offsets: bool = False
+) -> Block:
+    settings = dict(width=width, dropout=dropout, scale_by_tags=scale_by_tags, offsets=offsets)
     return Block("scorers:BiAF", "biaffine:ArrayBiAF", settings)
 
 

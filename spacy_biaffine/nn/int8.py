@@ -40,7 +40,7 @@ class Int8Linear(nn.Module):
         self.bias = torch.tensor(bias)
         limit = WEIGHT_LIMIT if sample is None else WIDE_WEIGHT_LIMIT
         graph = Graph()
-        product = graph.integer_product("rows", weight, step=1, limit=limit)
+        product = graph.affine(graph.round("rows", 1), weight.T, limit=limit)
         self.session = graph.compile({"rows": TensorProto.FLOAT}, product)
 
     def forward(self, inputs: Tensor) -> Tensor:

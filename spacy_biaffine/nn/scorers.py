@@ -15,7 +15,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ..runtime.backend import LEAK, TAG_ROWS
+from ..errors import InputError
+from ..runtime.backend import LEAK, REACH, TAG_ROWS, offset_columns
 from .dropout import VariationalDropout
 
 _ROWS_PER_STEP = 64
@@ -63,10 +64,18 @@ class BiAF(nn.Module):
     """Deep biaffine attention: `score(d, h) = hᵀ W d + uᵀ h + vᵀ d + b = [h; 1]ᵀ (U d + c)`.
 
     `scale_by_tags` multiplies that by a learned weight for each word's part of speech.
+    `offsets` adds `r(h - d)ᵀ d`, with a learned vector for each offset, and one for ROOT.
     """
 
     def __init__(
-        self, input_width: int, outputs: int, *, width: int, dropout: float, scale_by_tags: bool
+        self,
+        input_width: int,
+        outputs: int,
+        *,
+        width: int,
+        dropout: float,
+        scale_by_tags: bool,
+        offsets: bool = False,
     ) -> None:
         super().__init__()
         self.outputs = outputs
@@ -76,12 +85,19 @@ class BiAF(nn.Module):
         nn.init.zeros_(self.affine.bias)
         scales = torch.ones(outputs, 2, TAG_ROWS + 1)
         self.tag_scales = nn.Parameter(scales) if scale_by_tags else None
+        if offsets and outputs > 1:
+            raise InputError("BiAF's offsets are for the arc scorer alone.")
+        self.offsets = nn.Linear(width, 2 * REACH + 2) if offsets else None
 
     def forward(self, encoded: Encoded, pairs: Tensor | None = None) -> Tensor:
         dependent, head = self.roles(encoded.states)
         head = nn.functional.pad(head, (0, 1), value=1.0)
         if pairs is None:
             scores = self._transform(dependent).transpose(1, 2) @ head.mT[:, None]
+            if self.offsets is not None:
+                columns = torch.as_tensor(offset_columns(head.shape[1]), device=head.device)
+                terms = self.offsets(dependent).gather(2, columns.expand(len(head), -1, -1))
+                scores = scores + terms[:, None]
         else:
             # Every label's transform of every pair is large, so prediction keeps it in the cache.
             size = max(1, len(pairs)) if self.training or pairs.is_cuda else _ROWS_PER_STEP

@@ -43,6 +43,7 @@ class ArrayAOI:
         outputs: int,
         *,
         int8: bool,
+        input_step: float | None,
         width: int,
         dropout: float,
         attention_heads: int,

@@ -29,8 +29,9 @@ class ArrayNetwork:
         self.root = weights.take("root", input_width)
         self.context = encoder(weights / "context", input_width, int8=int8)
         width = self.context.output_width
-        self.arc_scorer = arc_scorer(weights / "arc_scorer", width, 1, int8=int8)
-        self.label_scorer = label_scorer(weights / "label_scorer", width, label_count, int8=int8)
+        rounding = {"int8": int8, "input_step": self.context.output_step}
+        self.arc_scorer = arc_scorer(weights / "arc_scorer", width, 1, **rounding)
+        self.label_scorer = label_scorer(weights / "label_scorer", width, label_count, **rounding)
         self.second_order = second_order(weights / "second_order", width) if second_order else None
         self.taggers = [
             weights.linear(f"taggers.{kind}", width, count) for kind, count in enumerate(tag_counts)
@@ -43,12 +44,12 @@ class ArrayNetwork:
         inputs = np.empty((len(features), features.shape[1] + 1, len(self.root)), np.float32)
         inputs[:, 0], inputs[:, 1:] = self.root, features
         words = states = self.context(inputs, lengths + 1)
+        mask = present(lengths + 1, inputs.shape[1])
         if fenceposts:
-            forward, backward = np.split(words, 2, axis=2)
+            forward, backward = np.split(words * mask[:, :, None], 2, axis=2)
             after = np.pad(backward[:, 1:], [(0, 0), (0, 1), (0, 0)])
             states = np.concatenate([forward, after], axis=2)
         tags = None if tags is None else np.pad(tags, [(0, 0), (1, 0)])
-        mask = present(lengths + 1, inputs.shape[1])
         return ArrayScores(self, words, states, mask, tags, lengths + 1)
 
 

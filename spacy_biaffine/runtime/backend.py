@@ -4,9 +4,13 @@ Scores are `[batch, dependent, head]`, and position 0 is ROOT. Pairs are rows of
 dependent, head).
 """
 
+import re
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
+
+from ..errors import InputError
 
 # Stands for a gold head, label, tag or token that is not known.
 NO_GOLD = -1
@@ -14,6 +18,11 @@ NO_GOLD = -1
 LEAK = 0.1
 # Tags are hashed into this many rows, after row 0 for ROOT.
 TAG_ROWS = 1021
+# A residual stack clips what its products read to this, after a norm with this floor.
+BOUND, EPSILON = 4.0, 1e-5
+# Of an attention head, and the furthest offset that has a score of its own.
+HEAD_WIDTH, REACH = 32, 15
+_LAYER = re.compile(r"(convolution|lstm|attention) ([1-9][0-9]{0,3})")
 
 
 class Scores(Protocol):
@@ -43,6 +52,25 @@ class Backend(Protocol):
         self, features: Any, lengths: np.ndarray, tags: np.ndarray | None, *, fenceposts: bool
     ) -> Scores:
         """features: [batch, word, width]. With `fenceposts`, position k lies after word k."""
+
+
+def parse_layers(layers: Sequence[str]) -> list[tuple[str, int]]:
+    """The kind and the size of each layer of a residual stack."""
+    matches = [match for layer in layers if (match := _LAYER.fullmatch(layer))]
+    if not layers or len(matches) < len(layers):
+        raise InputError(
+            f'Each layer is "convolution DISTANCE", "lstm WIDTH" or "attention HEADS", '
+            f"not {list(layers)}."
+        )
+    return [(match[1], int(match[2])) for match in matches]
+
+
+def offset_columns(size: int) -> np.ndarray:
+    """[dependent, head]: the number of each pair's offset. ROOT has the last."""
+    positions = np.arange(size)
+    columns = np.minimum(np.maximum(positions - positions[:, None] + REACH, 0), 2 * REACH)
+    columns[:, 0] = 2 * REACH + 1
+    return columns
 
 
 def present(lengths: np.ndarray, size: int) -> np.ndarray:

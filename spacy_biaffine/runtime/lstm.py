@@ -23,6 +23,8 @@ class ArrayBiLSTM:
     [-1, 1], and two sentinel units that are always -1 and +1 fix the extremes.
     """
 
+    output_step = None
+
     def __init__(
         self, weights: Weights, input_width: int, *, int8: bool, width: int, depth: int, **_: float
     ) -> None:
@@ -49,18 +51,38 @@ class ArrayBiLSTM:
     @cached_property
     def session(self) -> Any:
         graph = Graph()
-        states = "inputs"  # [position, batch, width]
+        states = self._add_layers(graph, "inputs")
+        kinds = {"inputs": TensorProto.FLOAT, "lengths": TensorProto.INT32}
+        return graph.compile(kinds | ({"start": TensorProto.FLOAT} if self.int8 else {}), states)
+
+    def add_to(self, graph: Graph, inputs: str) -> str:
+        """For a larger graph that has "lengths".
+
+        [batch, position, width] -> [batch, position, direction, unit], with any sentinels last.
+        """
+        inputs, start = graph.add("Transpose", inputs, perm=[1, 0, 2]), "start"
+        if self.int8:
+            inputs = graph.add("Mul", inputs, 1 / self.input_range)
+            inputs = graph.add("Clip", inputs, *(np.array(end) for end in _SENTINELS))
+            shape = graph.add("Concat", graph.add("Shape", inputs, end=2), np.array([2]), axis=0)
+            inputs = graph.add("Concat", inputs, graph.add("Expand", _SENTINELS, shape), axis=2)
+            batch = graph.add("Shape", "lengths")
+            shape = graph.add("Concat", np.array([2]), batch, np.array([1]), axis=0)
+            start = graph.add("Expand", np.pad(_SENTINELS, (self.width, 0)), shape)
+        return graph.add("Transpose", self._add_layers(graph, inputs, start), perm=[2, 0, 1, 3])
+
+    def _add_layers(self, graph: Graph, states: str, start: str = "start") -> str:
+        """states: [position, batch, width]"""
         for depth, layer in enumerate(self.layers):
             if depth:
                 states = graph.add("Transpose", states, perm=[0, 2, 1, 3])
                 states = graph.add("Reshape", states, np.array([0, 0, -1]))
             # [position, direction, batch, unit]
             if self.int8:
-                states = self._add_int8_layer(graph, states, layer, is_first=depth == 0)
+                states = self._add_int8_layer(graph, states, layer, start, is_first=depth == 0)
             else:
                 states = self._add_float_layer(graph, states, layer)
-        kinds = {"inputs": TensorProto.FLOAT, "lengths": TensorProto.INT32}
-        return graph.compile(kinds | ({"start": TensorProto.FLOAT} if self.int8 else {}), states)
+        return states
 
     def _add_float_layer(self, graph: Graph, states: str, layer: Sequence[np.ndarray]) -> str:
         inputs, recurrent, bias = (a.reshape(2, -1, 4 * self.width).swapaxes(1, 2) for a in layer)
@@ -69,7 +91,7 @@ class ArrayBiLSTM:
         return graph.add("LSTM", states, inputs, recurrent, bias, "lengths", **options)
 
     def _add_int8_layer(
-        self, graph: Graph, states: str, layer: Sequence[np.ndarray], is_first: bool
+        self, graph: Graph, states: str, layer: Sequence[np.ndarray], start: str, is_first: bool
     ) -> str:
         width = self.width
         inputs, recurrent, bias = (np.pad(a, [(0, 0), (0, 0), (0, 0), (0, 2)]) for a in layer)
@@ -85,10 +107,10 @@ class ArrayBiLSTM:
         input_weight, input_scale = quantize_columns(inputs.reshape(2, -1, 4 * (width + 2)))
         weight, scale = quantize_columns(recurrent.reshape(2, -1, 4 * (width + 2)))
         zeros = np.zeros_like(scale, np.int8)
-        cell = graph.add("Mul", "start", np.array(30, np.float32))
+        cell = graph.add("Mul", start, np.array(30, np.float32))
         return graph.add(
             "DynamicQuantizeLSTM",
-            *(states, input_weight, weight, bias, "lengths", "start", cell, ""),
+            *(states, input_weight, weight, bias, "lengths", start, cell, ""),
             *(input_scale, zeros, scale, zeros),
             domain=MICROSOFT,
             direction="bidirectional",

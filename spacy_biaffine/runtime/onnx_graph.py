@@ -4,7 +4,7 @@ import importlib
 import os
 import threading
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
@@ -43,6 +43,14 @@ def quantize_columns(
     return np.rint(weight / scale[..., None, :]).astype(np.int8), scale.astype(np.float32)
 
 
+class Rounded(NamedTuple):
+    """A tensor of bytes, which stand for `(byte - zero) * scale`."""
+
+    name: str
+    scale: np.ndarray
+    zero: np.ndarray
+
+
 class Graph:
     """Builds an ONNX graph with one output."""
 
@@ -61,15 +69,26 @@ class Graph:
         self._nodes.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
-    def integer_product(
-        self, rows: str, weight: np.ndarray, *, step: float, limit: int = WEIGHT_LIMIT
+    def round(self, rows: str, step: float) -> Rounded:
+        """To at most 127 `step`s on either side of zero."""
+        scale, zero = np.array(step, "f"), np.array(128, np.uint8)
+        return Rounded(self.add("QuantizeLinear", rows, scale, zero), scale, zero)
+
+    def affine(
+        self,
+        rows: str | Rounded,
+        weight: np.ndarray,
+        bias: np.ndarray | None = None,
+        limit: int = WEIGHT_LIMIT,
     ) -> str:
-        """`rows` times weight [input, output], with the rows rounded to at most 127 `step`s."""
-        row_scale, zero = np.array(step, "f"), np.array(128, np.uint8)
-        integers, scales = quantize_columns(weight, limit)
-        rows = self.add("QuantizeLinear", rows, row_scale, zero)
+        """weight: [output, input]. The product is in integers if the rows are."""
+        if isinstance(rows, str):
+            product = self.add("MatMul", rows, weight.T)
+            return product if bias is None else self.add("Add", product, bias)
+        integers, scales = quantize_columns(weight.T, limit)
+        inputs = rows.name, integers, rows.scale, scales, rows.zero, ""
         return self.add(
-            "MatMulIntegerToFloat", rows, integers, row_scale, scales, zero, domain=MICROSOFT
+            "MatMulIntegerToFloat", *inputs, "" if bias is None else bias, domain=MICROSOFT
         )
 
     def compile(self, inputs: dict[str, int], output: str) -> Any:

@@ -8,7 +8,7 @@ import torch
 
 import spacy_biaffine
 from spacy_biaffine.errors import InputError
-from spacy_biaffine.layers.blocks import aoi, biaf, bilstm
+from spacy_biaffine.layers.blocks import aoi, biaf, bilstm, residual_stack
 from spacy_biaffine.layers.parser_model import parser_model
 from spacy_biaffine.layers.word_features import character_cnn, embed
 from spacy_biaffine.nn.scorers import Encoded
@@ -24,6 +24,10 @@ NETWORKS = {
     },
     "aoi": {"arc_scorer": aoi(8), "label_scorer": aoi(8)},
     "aoi-paper": {"arc_scorer": aoi(8, balanced=False, bias=False), "label_scorer": aoi(8, 0.0, 0)},
+    "stack": {
+        "encoder": residual_stack(["convolution 1", "lstm 6", "attention 2", "convolution 9"]),
+        "arc_scorer": biaf(8, offsets=True),
+    },
     "second-order": {"second_order_steps": 2, "second_order_width": 4},
 }
 
@@ -51,7 +55,8 @@ def both(name="biaf", precision="float32"):
     first.build(input_width=12, label_count=5, tag_counts=[4])
     for parameter in first.module.parameters():
         torch.nn.init.normal_(parameter, std=0.3)
-    first.module.context.input_range.fill_(4)
+    for peaks in first.module.buffers():
+        peaks.fill_(4)
     runtime = second.from_bytes(first.to_bytes()).runtime
     assert isinstance(runtime, ArrayNetwork)
     return first.module, runtime
