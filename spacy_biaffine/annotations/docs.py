@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, repeat
+from typing import Any
 
 import numpy as np
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
@@ -44,6 +45,10 @@ class Tree:
     # Indices into `words`. The root is its own head.
     heads: list[int | None] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
+
+    @property
+    def columns(self) -> tuple[list[Any], ...]:
+        return tuple(vars(self).values())
 
     @classmethod
     def from_sentence(

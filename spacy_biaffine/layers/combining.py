@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..errors import InputError
 from ..tasks.layout import split_by_doc
 from ..text.chat import is_emoji
 from .module_feature import Feature
-from .words import meant_spelling, word_keys
+from .words import Spellings
 
 _EMOJI = "🙂"
 _Result = tuple[list[Any], Callable]
@@ -118,6 +119,12 @@ class CacheShim(Shim):
         return self
 
 
+class _WordCache(CacheShim):
+    def __init__(self, size: int, merge_emoji: bool) -> None:
+        super().__init__(size, weights_change=True)
+        self.merge_emoji = merge_emoji
+
+
 def _cache_of(model: Model) -> CacheShim:
     cache = model.shims[0]
     assert isinstance(cache, CacheShim)
@@ -134,29 +141,47 @@ def cached_by_word(feature: Model, max_words: int = 50_000, merge_emoji: bool = 
 
     With `merge_emoji` it sees one emoji for all, so that a rare one is parsed like a common one.
     """
-    shims: list[Shim] = [CacheShim(max_words, weights_change=True)]
-    forward = partial(_by_word, merge_emoji)
-    return Model("cached_by_word", forward, init=_initialize_cached, layers=[feature], shims=shims)
+    shims: list[Shim] = [_WordCache(max_words, merge_emoji)]
+    return Model("cached_by_word", _by_word, init=_initialize_cached, layers=[feature], shims=shims)
 
 
-def _by_word(merge_emoji: bool, model: Model, docs: list[Doc], is_train: bool) -> _Result:
-    numbers, spellings = word_keys(docs)
-    distinct, first, places = np.unique(numbers, return_index=True, return_inverse=True)
-    keys = distinct.tolist()
-    vocab, ops, feature = docs[0].vocab, model.ops, model.layers[0]
+@dataclass
+class Gathered:
+    """A row of the table for each token, which is copied only when it is asked for."""
+
+    table: Any
+    places: Any
+
+    def __getitem__(self, tokens: Any) -> Any:
+        return self.table[self.places[tokens]]
+
+
+def gather(model: Model, docs: list[Doc]) -> Gathered | None:
+    """The predictions of a feature that is cached by word."""
+    return _look_up(model, docs, is_train=False)[0] if model.name == "cached_by_word" else None
+
+
+def _by_word(model: Model, docs: list[Doc], is_train: bool) -> _Result:
+    rows, backprop = _look_up(model, docs, is_train)
+    return split_by_doc(rows[:], docs), backprop
+
+
+def _look_up(model: Model, docs: list[Doc], is_train: bool) -> tuple[Gathered, Callable]:
+    spellings = Spellings.of(docs)
+    keys, places = spellings.keys.tolist(), model.ops.asarray(spellings.places)
+    vocab, ops, feature, cache = docs[0].vocab, model.ops, model.layers[0], model.shims[0]
+    assert isinstance(cache, _WordCache)
 
     def word_list(words: list[int]) -> list[Doc]:
-        strings = vocab.strings
-        pairs = spellings[first[distinct.searchsorted(np.array(words, np.uint64))]].tolist()
-        forms = [meant_spelling(strings[text], strings[norm]) for text, norm in pairs]
-        return [Doc(vocab, words=[_EMOJI if merge_emoji and is_emoji(f) else f for f in forms])]
+        forms = spellings.meant(vocab, words)
+        if cache.merge_emoji:
+            forms = [_EMOJI if is_emoji(f) else f for f in forms]
+        return [Doc(vocab, words=forms)]
 
     if is_train:
         (table,), backprop_table = feature.begin_update(word_list(keys))
     else:
-        rows = _cache_of(model).entries.look_up(
-            keys, lambda new: feature.predict(word_list(new))[0]
-        )
+        rows = cache.entries.look_up(keys, lambda new: feature.predict(word_list(new))[0])
         table = ops.xp.array(rows)
 
     def backprop(d_outputs: list[Any]) -> list[Doc]:
@@ -164,7 +189,7 @@ def _by_word(merge_emoji: bool, model: Model, docs: list[Doc], is_train: bool) -
         ops.scatter_add(d_table, ops.asarray1i(places), ops.xp.concatenate(d_outputs))
         return backprop_table([d_table])
 
-    return split_by_doc(table[ops.asarray(places)], docs), backprop
+    return Gathered(table, places), backprop
 
 
 def frozen(feature: Model, max_docs: int = 10_000) -> Feature:

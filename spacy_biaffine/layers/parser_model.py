@@ -14,6 +14,7 @@ from ..runtime.backend import TAG_ROWS, Backend, present
 from ..runtime.weights import Weights
 from ..tasks.layout import Batch, ByDoc, Parse, Sentences, split_by_doc
 from .blocks import Block
+from .combining import gather
 from .module_feature import shim_of
 from .shim import Precision, WeightsShim
 from .words import attribute_array, padded_batches
@@ -103,9 +104,11 @@ def _forward(
     if is_second_order and not sentences.task.has_second_order:
         raise InputError("second_order_steps is for biaffine_graph_parser alone.")
     shim = shim_of(model)
-    rows, backprop_features = _join_features(model, sentences.docs, is_train)
     if sentences.tags is None and (runtime := shim.runtime):
+        docs = sentences.docs
+        rows = gather(model.layers[0], docs) or _join_features(model, docs, is_train)[0]
         return _predict(sentences, _batches(runtime, rows, sentences, max_words)), lambda _: []
+    rows, backprop_features = _join_features(model, sentences.docs, is_train)
     with shim.running(is_train) as network:
         features = xp2torch(rows, device=shim.device).requires_grad_(is_train)
         batches = _batches(network, features, sentences, max_words)

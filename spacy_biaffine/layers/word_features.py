@@ -6,7 +6,6 @@ from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-from spacy.lang.lex_attrs import word_shape
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
@@ -20,7 +19,7 @@ from .blocks import Block
 from .combining import concatenate
 from .module_feature import Call, Feature, module_feature, shim_of
 from .shim import WeightsShim
-from .words import attribute_array, word_forms
+from .words import attribute_array, word_forms, word_shape
 
 _FORM_ATTRIBUTES: dict[str, Callable[[str], str]] = {
     "WORD": str,

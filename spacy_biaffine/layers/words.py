@@ -1,12 +1,16 @@
 """What layers read from Docs: normalised words, and the sentences that hold them."""
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.attrs import IS_SPACE, NORM, ORTH, SENT_START
+from spacy.lang import lex_attrs
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from ..caching import Cache
 from ..text.normalize import normalize_word, recase
@@ -15,13 +19,72 @@ from ..text.sentence_boundaries import find_cuts
 # By a mix of ORTH and NORM, which are hashes of text and so the same in every vocabulary.
 _forms: Cache[int, str] = Cache(100_000)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_SHAPES = str.maketrans(
+    {
+        letter: lex_attrs.word_shape(letter)
+        for letter in map(chr, [*range(0x1B1), *range(0x1EA0, 0x1EFA)])
+    }
+)
+_has_known_shape = re.compile("[\0-\u01b0\u1ea0-\u1ef9]{0,99}").fullmatch
 
 
-def word_keys(docs: Sequence[Doc]) -> tuple[np.ndarray, np.ndarray]:
-    """A number that settles each token's form, and [token, 2]: the spellings that it is made of."""
+def word_shape(word: str) -> str:
+    """spaCy's, without a loop over the letters of most words."""
+    return (
+        _cut_runs(word.translate(_SHAPES)) if _has_known_shape(word) else lex_attrs.word_shape(word)
+    )
+
+
+@lru_cache(maxsize=2000)
+def _cut_runs(shape: str) -> str:
+    return re.sub(r"(?s)((.)\2{3})\2+", r"\1", shape)
+
+
+class Spellings(NamedTuple):
+    """The distinct words of some Docs."""
+
+    # For each: a number that settles its form, and [word, 2]: its ORTH and NORM.
+    keys: np.ndarray
+    parts: np.ndarray
+    # [token]: the place of its word among them.
+    places: np.ndarray
+
+    @classmethod
+    def of(cls, docs: Sequence[Doc]) -> "Spellings":
+        keys, parts = _word_keys(docs)
+        order = keys.argsort()
+        ordered = keys[order]
+        is_first = np.ones(len(keys), bool)
+        is_first[1:] = ordered[1:] != ordered[:-1]
+        places = np.empty(len(keys), np.int64)
+        places[order] = is_first.cumsum() - 1
+        return cls(ordered[is_first], parts[order[is_first]], places)
+
+    def meant(self, vocab: Vocab, keys: list[int]) -> list[str]:
+        """How some of the words were meant to be spelled."""
+        strings, parts = (
+            vocab.strings,
+            self.parts[self.keys.searchsorted(np.array(keys, np.uint64))],
+        )
+        return [
+            strings[text] if text == norm else meant_spelling(strings[text], strings[norm])
+            for text, norm in parts.tolist()
+        ]
+
+    def forms(self, vocab: Vocab) -> list[str]:
+        """Normalised and restored."""
+        return _forms.look_up(
+            self.keys.tolist(), lambda new: map(normalize_word, self.meant(vocab, new))
+        )
+
+    def by_token(self, values: list[Any]) -> list[Any]:
+        return np.array(values, object)[self.places].tolist()
+
+
+def _word_keys(docs: Sequence[Doc]) -> tuple[np.ndarray, np.ndarray]:
     # Other languages have norms for other ends, such as English "n't".
-    spellings = attribute_array(docs, [ORTH, NORM if docs[0].vocab.lang == "vi" else ORTH])
-    return spellings[:, 0] * _MIXER + spellings[:, 1], spellings
+    parts = attribute_array(docs, [ORTH, NORM if docs[0].vocab.lang == "vi" else ORTH])
+    return parts[:, 0] * _MIXER + parts[:, 1], parts
 
 
 def meant_spelling(text: str, norm: str) -> str:
@@ -35,16 +98,9 @@ def meant_spelling(text: str, norm: str) -> str:
 
 def word_forms(docs: Sequence[Doc], lowercase: bool = False) -> list[str]:
     """The normalised and restored form of every token in `docs`."""
-    strings, (numbers, spellings) = docs[0].vocab.strings, word_keys(docs)
-    keys = numbers.tolist()
-
-    def read_new(new: list[int]) -> Iterator[str]:
-        places = dict(zip(keys, range(len(keys)), strict=True))
-        for text, norm in spellings[[places[key] for key in new]].tolist():
-            yield normalize_word(meant_spelling(strings[text], strings[norm]))
-
-    words = _forms.look_up(keys, read_new)
-    return [word.lower() for word in words] if lowercase else words
+    spellings = Spellings.of(docs)
+    forms = spellings.forms(docs[0].vocab)
+    return spellings.by_token(list(map(str.lower, forms)) if lowercase else forms)
 
 
 def attribute_array(docs: Sequence[Doc], attributes: Any) -> np.ndarray:

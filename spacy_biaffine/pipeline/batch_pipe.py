@@ -21,11 +21,13 @@ class BatchPipe(Pipe):
         """The attribute's value for every token. No Doc is empty."""
         raise NotImplementedError
 
+    def write(self, doc: Doc, values: np.ndarray) -> None:
+        doc.from_array([self.attribute], values)
+
     def _annotate(self, docs: list[Doc]) -> None:
         if docs := list(filter(len, docs)):
             for doc, values in zip(docs, split_by_doc(self.column(docs), docs), strict=True):
-                if values.any():
-                    doc.from_array([self.attribute], values)
+                self.write(doc, values)
 
     def __call__(self, doc: Doc) -> Doc:
         self._annotate([doc])

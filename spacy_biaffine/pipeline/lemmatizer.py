@@ -5,7 +5,7 @@ from spacy.attrs import LEMMA, ORTH, POS
 from spacy.symbols import PROPN
 from spacy.tokens import Doc
 
-from ..layers.words import attribute_array, word_forms
+from ..layers.words import Spellings, attribute_array
 from .batch_pipe import BatchPipe
 
 
@@ -19,11 +19,10 @@ class VietnameseLemmatizer(BatchPipe):
 
     def column(self, docs: list[Doc]) -> np.ndarray:
         given, tags, texts = attribute_array(docs, [LEMMA, POS, ORTH]).T
-        forms = word_forms(docs)
-        words = list(map(str.lower, forms))
-        for index in np.flatnonzero(tags == PROPN).tolist():
-            words[index] = forms[index]
-        ids = {word: docs[0].vocab.strings.add(word) for word in set(words)}
-        lemmas = np.fromiter(map(ids.__getitem__, words), np.uint64, len(words))
+        vocab, spellings = docs[0].vocab, Spellings.of(docs)
+        forms, add = spellings.forms(vocab), vocab.strings.add
+        lemmas = np.array(list(map(add, map(str.lower, forms))), np.uint64)[spellings.places]
+        names = np.flatnonzero(tags == PROPN)
+        lemmas[names] = [add(forms[place]) for place in spellings.places[names].tolist()]
         # Whitespace has no form, and is its own lemma.
         return np.where(given, given, np.where(lemmas, lemmas, texts))

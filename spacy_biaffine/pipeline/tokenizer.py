@@ -20,7 +20,7 @@ from ..text.corrected_pyvi import CorrectedPyvi
 from ..text.corrections import Corrections
 from ..text.restorer import Restorer
 from ..text.segmenter import Segmenter
-from .language import extend_vocab
+from .lexemes import extend_vocab
 
 Part = TypeVar("Part")
 

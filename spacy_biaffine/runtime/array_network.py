@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
+from onnx import TensorProto
 
 from .backend import present
+from .onnx_graph import Graph, run_graph
 from .weights import Weights
 
 
@@ -37,6 +41,14 @@ class ArrayNetwork:
             weights.linear(f"taggers.{kind}", width, count) for kind, count in enumerate(tag_counts)
         ]
         self.reads_tags = self.arc_scorer.reads_tags or self.label_scorer.reads_tags
+
+    @cached_property
+    def tagging(self) -> Any:
+        """All kinds of tag in one product."""
+        graph, step = Graph(), self.context.output_step
+        layer = map(np.concatenate, zip(*self.taggers, strict=True))
+        scores = graph.affine(graph.round("words", step) if step else "words", *layer)
+        return graph.compile({"words": TensorProto.FLOAT}, scores)
 
     def score(
         self, features: np.ndarray, lengths: np.ndarray, tags: Any, *, fenceposts: bool
@@ -75,5 +87,8 @@ class ArrayScores:
         return scorer.chosen_pairs(self.states, self.mask, self.given_tags, pairs)
 
     def tags(self) -> list[np.ndarray]:
-        words = self.words[:, 1:][self.mask[:, 1:]]
-        return [tagger(words) for tagger in self.network.taggers]
+        if not (taggers := self.network.taggers):
+            return []
+        scores = run_graph(self.network.tagging, 0, words=self.words)[:, 1:][self.mask[:, 1:]]
+        ends = accumulate((len(tagger.bias) for tagger in taggers), initial=0)
+        return [scores[:, start:end] for start, end in pairwise(ends)]

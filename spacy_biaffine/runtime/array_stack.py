@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto
 
-from .backend import BOUND, EPSILON, HEAD_WIDTH, REACH, parse_layers, present
+from .backend import BOUND, EPSILON, HEAD_WIDTH, REACH, offset_columns, parse_layers, present
 from .lstm import ArrayBiLSTM
-from .onnx_graph import MICROSOFT, Graph, Rounded, quantize_columns, run_graph
+from .onnx_graph import MICROSOFT, Graph, Rounded, quantize_columns
+from .threads import map_parts
 from .weights import Affine, Weights
 
 _STEP = BOUND / 127
 _FIRST = np.array([0])
-# So many positions' states stay in the CPU's cache from one layer to the next.
-_POSITIONS_PER_CALL = 800
 
 
 def _clipped(graph: Graph, values: str, int8: bool) -> str | Rounded:
@@ -123,12 +122,21 @@ class ArrayResidualStack:
         clipped = _clipped(graph, normalised(states), int8=False)
         assert isinstance(clipped, str)
         kinds = dict(inputs=TensorProto.FLOAT, mask=TensorProto.FLOAT, lengths=TensorProto.INT32)
-        return graph.compile(kinds | (dict(offsets=TensorProto.INT64) if self.attends else {}), clipped)
+        return graph.compile(
+            kinds | (dict(offsets=TensorProto.INT64) if self.attends else {}), clipped
+        )
 
     def __call__(self, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         batch, size, width = values.shape
         mask = present(lengths, size)[None, :, :, None].astype(np.float32)
-        inputs = dict(inputs=values[None], mask=mask, lengths=lengths.astype(np.int32))
+        counts, shared = lengths.astype(np.int32), {}
         if self.attends:
-            inputs["offsets"] = (np.arange(size) - np.arange(size)[:, None]).clip(-REACH, REACH) + REACH
-        return self.session.run(None, inputs)[0][0]
+            shared["offsets"] = offset_columns(size, marks_root=False)
+
+        def encode(rows: slice) -> np.ndarray:
+            inputs = {"inputs": values[None, rows], "mask": mask[:, rows], "lengths": counts[rows]}
+            return self.session.run(None, inputs | shared)[0][0]
+
+        work = values.size * 4 * width * len(self.layers)
+        parts = map_parts(encode, batch, work=work, parts=1)
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)

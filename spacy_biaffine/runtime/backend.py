@@ -65,11 +65,12 @@ def parse_layers(layers: Sequence[str]) -> list[tuple[str, int]]:
     return [(match[1], int(match[2])) for match in matches]
 
 
-def offset_columns(size: int) -> np.ndarray:
-    """[dependent, head]: the number of each pair's offset. ROOT has the last."""
+def offset_columns(size: int, marks_root: bool = True) -> np.ndarray:
+    """[dependent, head]: the number of each pair's offset. A marked ROOT has one more."""
     positions = np.arange(size)
     columns = np.minimum(np.maximum(positions - positions[:, None] + REACH, 0), 2 * REACH)
-    columns[:, 0] = 2 * REACH + 1
+    if marks_root:
+        columns[:, 0] = 2 * REACH + 1
     return columns
 
 

@@ -120,3 +120,14 @@ def run_graph(session: Any, work: int, *, parts: int = 1, **inputs: np.ndarray) 
 
     outputs = map_parts(run_part, len(next(iter(inputs.values()))), work=work, parts=parts)
     return outputs[0] if len(outputs) == 1 else np.concatenate(outputs)
+
+
+@cache
+def _softmax() -> Any:
+    graph = Graph()
+    return graph.compile({"scores": TensorProto.FLOAT}, graph.add("Softmax", "scores"))
+
+
+def softmax_rows(scores: np.ndarray) -> np.ndarray:
+    """In float32. numpy is several times slower along a short axis."""
+    return _softmax().run(None, {"scores": scores.astype(np.float32, copy=False)})[0]

@@ -6,17 +6,22 @@ Scores are indexed `[dependent, head]`, and position 0 is ROOT.
 import numpy as np
 
 
-def decode_trees(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The best tree of each sentence.
+def possible_heads(scores: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """The scores, with -inf where the head is padding or the word itself."""
+    possible, positions = scores.copy(), np.arange(mask.shape[1])
+    rows, padding = np.nonzero(~mask)
+    possible[rows, :, padding] = possible[:, positions, positions] = -np.inf
+    return possible
 
-    scores: [batch, position, position]. lengths: [batch], counting ROOT.
-    Returns heads [batch, position], with 0 for ROOT and for padding.
+
+def best_trees(scores: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """The best tree of each sentence, as heads [batch, position] with 0 for ROOT and padding.
+
+    scores: from `possible_heads`. mask: [batch, position], false for padding.
     """
     positions = np.arange(scores.shape[1])
-    present = positions < lengths[:, None]
-    allowed = present[:, None, :] & (positions[:, None] != positions)
-    is_word = present & (positions > 0)
-    heads = np.where(allowed, scores, -np.inf).argmax(axis=2) * is_word
+    is_word = mask & (positions > 0)
+    heads = scores.argmax(axis=2) * is_word
     # Most often the best heads already form a tree. Jumping to ancestors shows which do.
     ancestors = heads
     rows = np.arange(len(heads))[:, None]
@@ -24,14 +29,17 @@ def decode_trees(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         ancestors = ancestors[rows, ancestors]
     is_tree = ~ancestors.any(axis=1) & (((heads == 0) & is_word).sum(axis=1) == 1)
     for index in np.flatnonzero(~is_tree):
-        length = lengths[index]
+        length = np.count_nonzero(mask[index])
         heads[index, :length] = decode_tree(scores[index, :length, :length])
     return heads
 
 
 def decode_tree(scores: np.ndarray) -> list[int]:
     """The best single-root tree for finite scores [position, position]."""
-    scores = np.nan_to_num(scores, posinf=1e9, neginf=-1e9).astype(np.float64)
+    scores = scores.astype(np.float64)
+    scores.flat[:: len(scores) + 1] = 0
+    if not np.isfinite(scores.sum()):
+        scores = np.nan_to_num(scores, posinf=1e9, neginf=-1e9)
     heads = best_arborescence(scores)
     if heads[1:].count(0) > 1:
         # Every tree pays this for each root, and no choice of other arcs wins it back.
@@ -47,7 +55,7 @@ def best_arborescence(scores: np.ndarray) -> list[int]:
     np.fill_diagonal(matrix, -np.inf)
     best_heads: list[int] = matrix.argmax(axis=1).tolist()
     # For each node: what every head gains over its best one, and the words inside it.
-    gains = list(matrix - matrix.max(axis=1, keepdims=True)) if size > 1 else []
+    gains = list(matrix - matrix[np.arange(size), best_heads, None]) if size > 1 else []
     members = [[word] for word in range(size)]
     outermost = list(range(size))
     cycles: list[list[int]] = []

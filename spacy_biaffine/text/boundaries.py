@@ -5,18 +5,17 @@ The network sees no word's identity, so what it learns from a small treebank hol
 """
 
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
-from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ..serialization import Arrays, pack_weights, unpack_weights
-from .chunks import SENTENCE_OPENERS, ChunkReader, Spaced
-from .convolution import convolve, find_rows, in_windows, windows
+from .chunks import SENTENCE_OPENERS, ChunkReader, Cuts, Spaced
+from .convolution import KeyIndex, convolve, find_rows, in_windows, windows
 from .fine_pieces import split_finely
-from .joining import Syllable, describe_syllable, may_join
+from .joining import Syllable, may_join, syllable_fields
 from .ngrams import (
     CAPITALISED,
     COLUMNS,
@@ -67,23 +66,23 @@ class BoundaryModel:
         return self
 
     def _describe(self, piece: str) -> Syllable:
-        _, norm, lower, *traits, _ = describe_syllable(piece, self.crf)
+        _, norm, lower, *traits = fields = syllable_fields(piece, self.crf)
         shape = norm.isupper(), norm[:1].isdigit(), is_vietnamese_syllable(lower)
-        fields: Any = *traits, _TRAITS.pack(syllable_key(lower), *traits, *shape)
-        return Syllable(piece, norm, lower, *fields)
+        return Syllable(*fields, _TRAITS.pack(syllable_key(lower), *traits, *shape))
 
     def describe(self, piece: str) -> Syllable:
         return self._reader.describe(piece)
 
     def read(self, block: str) -> Spaced:
-        syllables, gaps = self._reader(block, self._ends_sentence)
-        if "-" not in block:
-            return syllables, gaps
-        return self._reader.cut(syllables, gaps, self._hyphens_between_words(syllables))
+        return self._reader(block, self._ends_sentence, self._hyphens_between_words)
+
+    @cached_property
+    def _runs(self) -> KeyIndex:
+        return KeyIndex(self.arrays["keys"])
 
     def _facts(self, *lowers: str) -> np.ndarray:
         """The columns of `ngrams`, from 0 to 1."""
-        row = find_rows(self.arrays["keys"], np.array([run_key(*lowers)], np.uint32))
+        row = self._runs.find(np.array([run_key(*lowers)], np.uint32))
         return self.arrays["facts"][row[0]] / 255
 
     def _ends_sentence(self, syllables: list[Syllable], index: int) -> bool:
@@ -105,7 +104,7 @@ class BoundaryModel:
         starts_word = self._facts(first.lower, last.lower)[IS_WORD] > 0.5
         return first.lower in SENTENCE_OPENERS or bool(is_common or starts_word)
 
-    def _hyphens_between_words(self, syllables: list[Syllable]) -> Iterator[tuple[int, list[str]]]:
+    def _hyphens_between_words(self, syllables: list[Syllable]) -> Cuts:
         """In `kinh tế-xã hội`, but not in `vắc-xin`."""
         for index, syllable in enumerate(syllables):
             if "-" not in syllable.text or not syllable.can_join:
@@ -139,18 +138,26 @@ class BoundaryModel:
         keys = run_keys(traits[:, 0].copy().view(np.uint32))
         rows = np.empty((len(keys), _WIDTH), np.float32)
         rows[:, :TRAITS] = traits[: len(keys), 1:]
-        facts = self.arrays["facts"].take(find_rows(self.arrays["keys"], keys), axis=0)
+        facts = self.arrays["facts"].take(self._runs.find(keys), axis=0)
         rows[:, TRAITS:] = facts.reshape(len(keys), -1)
         return windows(rows, _WINDOW), keys[SIDE - 1 : -SIDE - 1, 1]
+
+    @cached_property
+    def _first_layer(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The columns of the evidence that count, their weights, and those of pyvi's score."""
+        columns = np.flatnonzero(self.arrays["input"].any(axis=1))
+        used = self.arrays["input"][columns]
+        return columns, used[:, :-1].copy(), used[:, -1].copy()
 
     def score(self, syllables: list[Syllable], has_capitals: bool) -> np.ndarray:
         """[syllable]: the log odds that it joins the one before."""
         arrays = self.arrays
         evidence, pairs = self.evidence(syllables)
-        # The last column is pyvi's score, which also enters squashed, as its decision.
-        products = evidence.dot(arrays["input"])
-        states = np.tanh(products[:, -1:]) * arrays["decision"]
-        states += products[:, :-1]
+        columns, weights, pyvi = self._first_layer
+        evidence = evidence.take(columns, axis=1)
+        # pyvi's score also enters squashed, as its decision.
+        states = np.tanh(evidence.dot(pyvi))[:, None] * arrays["decision"]
+        states += evidence.dot(weights)
         states += arrays["bias"][int(has_capitals)]
         scores = convolve(np.maximum(states, 0, out=states), arrays).dot(arrays["output"])
         scores += arrays["taught"].take(find_rows(arrays["taught_keys"], pairs))
@@ -160,8 +167,8 @@ class BoundaryModel:
         """Whether each syllable joins the one before it."""
         has_capitals, size = any(s.is_capitalised for s in syllables), len(syllables)
         scores = in_windows(lambda rows: self.score(syllables[rows], has_capitals), size, _REACH)
-        joins = (scores > 0).tolist()
-        for index in compress(range(size), joins):
+        joins = [False] * size
+        for index in (scores > 0).nonzero()[0].tolist():
             joins[index] = index > 0 and may_join(syllables[index - 1], syllables[index])
         for index, joined in forced.items():
             joins[index] = joined

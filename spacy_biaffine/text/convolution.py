@@ -44,3 +44,23 @@ def find_rows(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
     places = table[1:].searchsorted(keys, side="right")
     places *= table.take(places) == keys
     return places
+
+
+class KeyIndex:
+    """`find_rows` for a large table of uint32 hashes, by their first bits."""
+
+    def __init__(self, table: np.ndarray) -> None:
+        self.table = table
+        self.shift = np.uint32(32 - min(20, len(table).bit_length() + 1))
+        slots = table[1:] >> self.shift
+        # The one row that starts so, 0 if there is none, and -1 if there are several.
+        self.rows = np.zeros(1 << (32 - int(self.shift)), np.int32)
+        self.rows[slots] = np.arange(1, len(table))
+        self.rows[slots[1:][slots[1:] == slots[:-1]]] = -1
+
+    def find(self, keys: np.ndarray) -> np.ndarray:
+        places = self.rows.take(keys >> self.shift)
+        is_shared = places < 0
+        places[is_shared] = self.table[1:].searchsorted(keys[is_shared], side="right")
+        places *= self.table.take(places) == keys
+        return places

@@ -4,7 +4,7 @@ import re
 
 from .chat import EMOTICON
 from .normalize import normalize_syllable
-from .syllables import is_vietnamese_syllable, piece_pattern, split_syllables
+from .syllables import abbreviations, is_vietnamese_syllable, piece_pattern, split_syllables
 
 # Ranks, professions and kinds of organisation, which stand before a name.
 _TITLES = (
@@ -12,6 +12,11 @@ _TITLES = (
     "gm ms ht tt đđ cty ctcp tcty tnhh ubt mc th.s t.s t.p tl kt tm pct kp mt gen sen rev"
 )
 _PATTERN = piece_pattern(_TITLES, EMOTICON)
+# Most chunks that are not a word, and quick to match. Shorter words may be initials.
+_WORD_AND_MARKS = re.compile(
+    rf"""([("“]?)(?!{abbreviations(_TITLES)}\.)([A-Za-zÀ-ÖØ-öø-ư\u1ea0-\u1ef9]{{3,}})"""
+    r"""([)"”]?)([,.;:!?]?)"""
+)
 # "50k", "5tr" and "10h" stay whole, like "10h30": their letters are part of the number.
 _UNITS = frozenset(
     "g gr kg mg l ml cc m cm mm dm km ha m2 m3 m² m³ cm2 km2 km² đ vnd vnđ usd eur kb mb gb tb "
@@ -37,6 +42,8 @@ def split_finely(chunk: str) -> list[str]:
     """`50kg` is two pieces, and `Coca-Cola` one."""
     if chunk.isalpha():
         return [chunk]
+    if match := _WORD_AND_MARKS.fullmatch(chunk):
+        return list(filter(None, match.groups()))
     groups: list[list[str]] = []
     for piece in split_syllables(chunk, _PATTERN):
         if (number := _NUMBER.match(piece)) and _is_unit(piece[number.end() :]):

@@ -27,8 +27,9 @@ PRONOUN_TYPES = {
     "Tot": _words("tất_cả mọi mỗi toàn_bộ toàn_thể"),
 }
 
-_DIGITS = _words("một hai ba bốn năm sáu bảy bẩy tám chín")
-_POWERS = _words("mười chục trăm nghìn ngàn vạn triệu tỷ tỉ")
+_NUMERALS = _words(
+    "một hai ba bốn năm sáu bảy bẩy tám chín mười chục trăm nghìn ngàn vạn triệu tỷ tỉ"
+)
 # These are numbers only inside a longer one: "hai mươi mốt", "một trăm linh năm".
 _BOUND_NUMERALS = _words("mươi mốt lăm nhăm tư linh lẻ rưỡi không phẩy")
 _FIGURES = re.compile(r"[-+±~]?\d+([.,]\d+)*(/\d+)?")
@@ -41,6 +42,5 @@ def is_negator(word: str) -> bool:
 
 def is_number(word: str) -> bool:
     first, *rest = word.split(" ")
-    numerals = _DIGITS | _POWERS
-    starts = first in numerals or bool(_FIGURES.fullmatch(first))
-    return starts and all(part in numerals or part in _BOUND_NUMERALS for part in rest)
+    starts = first in _NUMERALS or bool(_FIGURES.fullmatch(first))
+    return starts and all(part in _NUMERALS or part in _BOUND_NUMERALS for part in rest)

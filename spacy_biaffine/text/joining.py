@@ -26,20 +26,29 @@ class Syllable(NamedTuple):
 
 
 def describe_syllable(text: str, weights: CrfWeights) -> Syllable:
+    return Syllable(*syllable_fields(text, weights))
+
+
+def syllable_fields(
+    text: str, weights: CrfWeights
+) -> tuple[str, str, str, float, float, float, bool, bool]:
     norm = normalize_syllable(text)
     lower = norm.lower()
     weight = weights.features.get
     own = weight(f"word.lower():{lower}", 0.0) + weight("bias", 0.0)
     after = weight(f"-1:word.lower():{lower}", 0.0)
     before = weight(f"+1:word.lower():{lower}", 0.0)
-    for test in ("word.istitle()",) * norm.istitle() + ("word.isupper()",) * norm.isupper():
-        own += weight(test, 0.0)
-        after += weight(f"-1:{test}", 0.0)
-        before += weight(f"+1:{test}", 0.0)
-    if norm.isdigit():
-        own += weight("word.isdigit()", 0.0)
-    can_join = norm[:1].isalpha() and norm.replace("-", "").replace("'", "").isalnum()
-    return Syllable(text, norm, lower, own, after, before, can_join, norm[:1].isupper())
+    if not norm.islower():
+        for test in ("word.istitle()",) * norm.istitle() + ("word.isupper()",) * norm.isupper():
+            own += weight(test, 0.0)
+            after += weight(f"-1:{test}", 0.0)
+            before += weight(f"+1:{test}", 0.0)
+        if norm.isdigit():
+            own += weight("word.isdigit()", 0.0)
+    can_join = norm.isalpha() or (
+        norm[:1].isalpha() and norm.replace("-", "").replace("'", "").isalnum()
+    )
+    return text, norm, lower, own, after, before, can_join, norm[:1].isupper()
 
 
 def may_join(left: Syllable, right: Syllable) -> bool:

@@ -29,6 +29,8 @@ _ETH = regex.compile(r"(?<![\p{L}\p{M}])[Ðð]|(?<=^\p{Lu}{1,4})Ð(?=\p{Lu}{0,4}
 _JOINING_UNDERSCORE = regex.compile(r"(?<=[\p{L}\p{N}.])_(?=[\p{L}\p{N}])")
 # Printable ASCII and composed Latin letters: nearly all text, and nothing to normalise.
 _is_plain = re.compile("[ -~À-ÖØ-öø-ư\u1ea0-\u1ef9]*").fullmatch
+_LETTERS = "[0-9A-Za-zÀ-ÖØ-öø-ư\u1ea0-\u1ef9]+"
+_is_normal = re.compile(f"{_LETTERS}(?: {_LETTERS})*").fullmatch
 _MAY_NEED_RESPELLING = re.compile("(?i)ð|[òóỏõọùúủũụ][aey]|o[àáảãạèéẻẽẹ]|u[ỳýỷỹỵ]")
 _MANY_MARKS = regex.compile(r"(?<=\p{M}{30})(\p{M}{30})")
 _MARKS = re.compile(r"[\u0300-\u036f]")
@@ -88,6 +90,8 @@ def normalize_syllable(syllable: str) -> str:
 @lru_cache(maxsize=20_000)
 def normalize_word(word: str) -> str:
     """Normalised syllables with one space between them. Empty if nothing in `word` is visible."""
+    if _is_normal(word) and not _MAY_NEED_RESPELLING.search(word):
+        return word
     if "_" in word:
         word = space_underscores(normalize_characters(word))
     if "\n" in word:

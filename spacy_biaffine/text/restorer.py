@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..caching import Cache
+from ..caching import Memo
 from ..errors import InputError
 from ..serialization import Arrays, pack_weights, unpack_weights
 from .chat import shortenings
@@ -44,7 +44,7 @@ class Restorer:
     def __init__(self, forms: list[str], arrays: Arrays) -> None:
         self.forms, self.arrays = forms, arrays
         self.spellings: dict[str, str] = {}
-        self._clues: Cache[str, Clue] = Cache(100_000)
+        self._clues = Memo(self._describe, 100_000)
 
     def to_bytes(self) -> bytes:
         return pack_weights({"forms": self.forms, "spellings": self.spellings}, self.arrays)
@@ -104,7 +104,7 @@ class Restorer:
 
     def __call__(self, norms: Sequence[str]) -> dict[int, str]:
         """The readings of those normalised syllables of one block that are not meant as typed."""
-        clues = self._clues.look_up(norms, lambda new: map(self._describe, new))
+        clues = self._clues(norms)
         readings = {index: clue.reading for index, clue in enumerate(clues) if clue.reading}
         if runs := list(_doubtful_runs(clues)):
             readings |= self._read_runs(clues, runs)

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, compress, pairwise
+from itertools import accumulate, compress, count, pairwise
+from operator import ne
 from typing import Any
 
 import srsly
@@ -33,14 +34,16 @@ class Tokens:
     # By token: the normalised word that was meant, where that is not the one typed.
     readings: dict[int, str] = field(default_factory=dict)
 
-    def add(self, word: str, gap: str) -> None:
-        self.words.append(word)
-        if gap == " " or not gap:
-            self.spaces.append(gap == " ")
-        else:
-            spaced = gap[0] == " "
-            self.words.append(gap[spaced:])
-            self.spaces += [spaced, False]
+    def extend(self, words: list[str], gaps: list[str]) -> None:
+        """Whitespace after a word, beyond one space, is a token."""
+        spaces, done = list(map(" ".__eq__, gaps)), 0
+        for index in compress(count(), map(ne, spaces, map(bool, gaps))):
+            spaces[index] = is_spaced = gaps[index][0] == " "
+            self.words += [*words[done : index + 1], gaps[index][is_spaced:]]
+            self.spaces += [*spaces[done : index + 1], False]
+            done = index + 1
+        self.words += words[done:]
+        self.spaces += spaces[done:]
 
 
 class Segmenter:
@@ -88,7 +91,7 @@ class Segmenter:
             is_first = not tokens.words
             content = block.lstrip()
             if indent := block[: len(block) - len(content)]:
-                tokens.add(indent, "")
+                tokens.extend([indent], [""])
             if not is_first:
                 tokens.block_starts.append(len(tokens.words))
             if content:
@@ -122,17 +125,15 @@ class Segmenter:
         norms = [syllable.norm for syllable in syllables]
         decide = self._decide if all(norms) else self._decide_around_invisible
         joins, readings = decide(joiner, syllables, norms, gaps)
-        word, start, last = "", 0, len(syllables) - 1
-        for index, gap in enumerate(gaps):
-            word += syllables[index].text
-            if index < last and joins[index + 1]:
-                word += gap
-                continue
-            if readings and not readings.keys().isdisjoint(places := range(start, index + 1)):
-                parts = (readings.get(i, norms[i]) + gaps[i][:1] for i in places)
-                tokens.readings[len(tokens.words)] = " ".join("".join(parts).split())
-            tokens.add(word, gap)
-            word, start = "", index + 1
+        words = [syllable.text for syllable in syllables]
+        # A word grows into the place of its last syllable.
+        is_last = [True] * len(words)
+        for index in compress(range(1, len(words)), joins[1:]):
+            words[index] = f"{words[index - 1]}{gaps[index - 1]}{words[index]}"
+            is_last[index - 1] = False
+        if readings:
+            tokens.readings |= _word_readings(readings, norms, gaps, is_last, len(tokens.words))
+        tokens.extend(list(compress(words, is_last)), list(compress(gaps, is_last)))
 
     def _decide(
         self, joiner: Joiner, syllables: list[Syllable], norms: list[str], gaps: list[str]
@@ -150,7 +151,7 @@ class Segmenter:
             if not gaps[index - 1] and index not in forced:
                 joins[index] = False
         # Text that another tool segmented keeps its words; a stray user_name does not count.
-        underscored = sum(is_underscored_word(norm) for norm in norms if "_" in norm)
+        underscored = "_" in "".join(norms) and sum(map(is_underscored_word, norms))
         if underscored and underscored >= sum(joins):
             joins = [forced.get(index, False) for index in range(len(joins))]
         return joins, readings
@@ -168,3 +169,20 @@ class Segmenter:
         for left, right, joined in zip(visible, visible[1:], kept[1:], strict=False):
             joins[left + 1 : right + 1] = [joined] * (right - left)
         return joins, {visible[index]: reading for index, reading in readings.items()}
+
+
+def _word_readings(
+    readings: dict[int, str], norms: list[str], gaps: list[str], is_last: list[bool], token: int
+) -> dict[int, str]:
+    """From readings by syllable to readings by token. The first word is `token`."""
+    found, start = {}, 0
+    for end in compress(count(1), is_last):
+        if end == start + 1:
+            if start in readings:
+                found[token] = readings[start]
+        elif not readings.keys().isdisjoint(places := range(start, end)):
+            parts = [readings.get(i, norms[i]) + gaps[i][:1] for i in places]
+            found[token] = " ".join("".join(parts).split())
+        token += 1 if gaps[end - 1] in ("", " ") else 2
+        start = end
+    return found

@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from ..caching import Cache
+from ..caching import Memo
 from .normalize import normalize_word
 from .segmenter import Segmenter
 from .sentence_boundaries import find_sentence_starts
 
-_forms: Cache[str, str] = Cache(100_000)
+_forms = Memo(normalize_word, 100_000)
 
 
 def segment_text(segmenter: Segmenter, text: str) -> Iterator[list[str]]:
     """Sentences of normalised words."""
     tokens = segmenter(text)
-    norms = _forms.look_up(tokens.words, lambda new: map(normalize_word, new))
+    norms = _forms(tokens.words)
     for start, end in pairwise([0, *tokens.block_starts, len(norms)]):
         visible = [i for i in range(start, end) if norms[i]]
         words = [norms[i] for i in visible]

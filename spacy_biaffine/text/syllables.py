@@ -1,5 +1,6 @@
 """Split a string without spaces into syllables, punctuation and things that stay whole."""
 
+import re
 from functools import lru_cache
 from itertools import pairwise
 
@@ -35,9 +36,14 @@ _LETTERS = r"[\w--\p{Emoji_Presentation}--[\u200d\ufe0f\u20e3]]+"
 _CLUSTER = r"\p{Regional_Indicator}{1,2}[\p{Grapheme_Extend}\u200d]*|\X"
 
 
+def abbreviations(more: str) -> str:
+    """A pattern for those that are listed, without their full stop."""
+    return _any_of(f"{_ABBREVIATIONS} {more}")
+
+
 def piece_pattern(more_abbreviations: str = "", emoticon: str = _EMOTICON) -> regex.Pattern:
     """Whatever can fail after a repeat is bounded, so that time stays linear in the input."""
-    listed = _any_of(f"{_ABBREVIATIONS} {more_abbreviations}")
+    listed = abbreviations(more_abbreviations)
     abbreviation = rf"(?:{listed}|\p{{Lu}}|[qphv]|Th|Tr|Ng|Ph)\.(?!\.)"
     pattern = rf"""
     (?i:[a-z]{{2,10}}://|www\.)(?=\w){_URL_TAIL}
@@ -58,7 +64,7 @@ def piece_pattern(more_abbreviations: str = "", emoticon: str = _EMOTICON) -> re
 
 _PIECE = piece_pattern()
 _GRAPHEME = regex.compile(_CLUSTER)
-_SYLLABLE = regex.compile(
+_SYLLABLE = re.compile(
     r"(?:ngh?|[cgknpt]h|gi|qu|tr|[bcdghklmnprstvx])?[aeiouy]{1,3}(?:ng|[cn]h|[cmnpt])?"
 )
 

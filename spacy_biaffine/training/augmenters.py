@@ -5,7 +5,7 @@ Each changes a share `level` of the examples, and expects one sentence in each.
 
 import random
 from collections.abc import Callable, Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -88,19 +88,19 @@ def _has_free_final_stop(tree: Tree) -> bool:
 
 
 def _drop_final_stop(tree: Tree) -> Tree:
-    return Tree(*(column[:-1] for column in astuple(tree))) if _has_free_final_stop(tree) else tree
+    return Tree(*(column[:-1] for column in tree.columns)) if _has_free_final_stop(tree) else tree
 
 
 def joined_sentences(level: float, label: str = "conj", max_length: int = 80) -> Augmenter:
     """Append the previous sentence after a comma, to give a short treebank long sentences."""
-    previous: list[Tree] = []
+    previous: list[Example] = []
 
     def join(nlp: Language, example: Example) -> Iterator[Example]:
-        tree = Tree.from_doc(example.reference)
-        if previous and random.random() < level and _can_join(tree, previous[0], max_length):
-            tree = _join(tree, previous[0], label)
-            example = rebuild(nlp, example, tree)
-        previous[:] = [tree]
+        if previous and random.random() < level:
+            first, second = (Tree.from_doc(e.reference) for e in (example, previous[0]))
+            if _can_join(first, second, max_length):
+                example = rebuild(nlp, example, _join(first, second, label))
+        previous[:] = [example]
         yield example
 
     return join
@@ -122,9 +122,7 @@ def _join(first: Tree, second: Tree, label: str) -> Tree:
     shifted = replace(
         second, heads=[None if head is None else head + size for head in second.heads]
     )
-    tree = Tree(
-        *(left + right for left, right in zip(astuple(first), astuple(shifted), strict=True))
-    )
+    tree = Tree(*(left + right for left, right in zip(first.columns, shifted.columns, strict=True)))
     first_root, second_root = _root(first), size + (_root(second) or 0)
     tree.words[size - 1] = tree.lemmas[size - 1] = ","
     if tree.xpos[size - 1] == first.words[-1]:

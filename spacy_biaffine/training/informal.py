@@ -1,7 +1,6 @@
 """Augmenters that turn edited sentences into reviews and chat. The trees stay right."""
 
 import random
-from dataclasses import astuple
 from functools import partial
 
 from ..annotations.docs import Tree
@@ -25,7 +24,7 @@ def _without(tree: Tree, dropped: set[int]) -> Tree:
     """The dropped words must be nobody's head."""
     kept = [index for index in range(len(tree.words)) if index not in dropped]
     numbers = {old: new for new, old in enumerate(kept)}
-    tree = Tree(*([column[index] for index in kept] for column in astuple(tree)))
+    tree = Tree(*([column[index] for index in kept] for column in tree.columns))
     tree.heads = [None if head is None else numbers[head] for head in tree.heads]
     return tree
 
@@ -56,7 +55,7 @@ def _add_emoji(tree: Tree) -> Tree:
         places.append(len(tree.words) - 1)
     added = random.choice([0, 0, 1, 2] if places else [1, 1, 2])
     places += range(len(tree.words), len(tree.words) + added)
-    tree = Tree(*(column + column[-1:] * added for column in astuple(tree)))
+    tree = Tree(*(column + column[-1:] * added for column in tree.columns))
     for place in places:
         tree.words[place] = tree.lemmas[place] = random.choice(_EMOJI)
         tree.upos[place], tree.xpos[place] = _SYMBOL, tree.xpos[place] and _SYMBOL

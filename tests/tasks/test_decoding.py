@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 from ufal.chu_liu_edmonds import chu_liu_edmonds
 
-from spacy_biaffine.tasks.spanning_tree import decode_tree, decode_trees
+from spacy_biaffine.tasks.spanning_tree import best_trees, decode_tree, possible_heads
+
+
+def decode_trees(scores, lengths):
+    mask = np.arange(scores.shape[1]) < lengths[:, None]
+    return best_trees(possible_heads(scores, mask), mask)
 
 
 def is_tree(heads):

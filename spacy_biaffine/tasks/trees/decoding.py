@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...runtime.backend import NO_GOLD, Scores, present, softmax
+from ...runtime.onnx_graph import softmax_rows
 from ..layout import Choice
-from ..spanning_tree import decode_trees
+from ..spanning_tree import best_trees, possible_heads
 from .validity import PUNCT, Labelling, relations_of, uncross_punctuation
 
 # In a fixed pair's head column: any head but ROOT.
@@ -29,14 +30,16 @@ def choose_trees(
     mask = present(scores.lengths, arcs.shape[1])
     if len(fixed):
         arcs = _constrain(scores, arcs, fixed)
-    allowed = mask[:, None] & ~np.eye(mask.shape[1], dtype=bool)
-    head_scores = np.where(allowed, arcs, -np.inf)
+    head_scores = possible_heads(arcs, mask)
     if joint_heads:
         relations = np.array([label.partition(":")[0] for label in labels])
         # [label, label]: a product with it gives the chance of each label's relation.
         pooling = (relations[:, None] == relations).astype(np.float32)
-        arcs = arcs + _label_terms(scores, head_scores, joint_heads, pooling)
-    heads = decode_trees(arcs, scores.lengths)
+        heads = best_trees(
+            head_scores + _label_terms(scores, head_scores, joint_heads, pooling), mask
+        )
+    else:
+        heads = best_trees(head_scores, mask)
     sentence, word = np.nonzero(mask[:, 1:])
     word += 1
     # The place of each fixed pair's word among all words.
@@ -46,17 +49,16 @@ def choose_trees(
         is_mark[places] = False
         uncross_punctuation(heads, head_scores, np.column_stack([sentence, word])[is_mark])
     pairs = np.column_stack([sentence, word, heads[sentence, word]])
-    label_chances, tags = softmax(scores.labels(pairs)), None
+    label_chances, tags = softmax_rows(scores.labels(pairs)), None
     if tag_chances is not None:
         tags = _keep_rules(pairs, label_chances, tag_chances, labels, places, fixed[:, 3])
     elif joint_heads:
         label_chances *= pooling[(label_chances @ pooling).argmax(axis=1)]
-    head_chances = softmax(head_scores[sentence, word])[np.arange(len(pairs)), pairs[:, 2]]
-    return Choice(
-        np.column_stack([pairs, label_chances.argmax(axis=1)]),
-        np.column_stack([head_chances, label_chances.max(axis=1)]),
-        tags,
-    )
+    rows, best = np.arange(len(pairs)), label_chances.argmax(axis=1)
+    # Fixed arcs make scores that float32 is too coarse for.
+    head_chances = (softmax if len(fixed) else softmax_rows)(head_scores[sentence, word])
+    chances = np.column_stack([head_chances[rows, pairs[:, 2]], label_chances[rows, best]])
+    return Choice(np.column_stack([pairs, best]), chances, tags)
 
 
 def _keep_rules(

@@ -11,7 +11,8 @@ from ...annotations.extensions import get_probabilities, set_probabilities
 from ...annotations.items import PROBABILITY
 from ...annotations.sentence import DEPREL, HEAD, UNKNOWN, Sentence, set_misc_value
 from ...errors import InputError
-from ...runtime.backend import NO_GOLD, softmax
+from ...runtime.backend import NO_GOLD
+from ...runtime.onnx_graph import softmax_rows
 from ..alignment import Gold, aligned_heads, aligned_values, given_sentence_starts
 from ..layout import Batch, Choice, Parse, Sentences, split_by_doc
 from ..protocol import SentenceWriter, Task
@@ -98,7 +99,7 @@ class TreeTask(Task):
         places = [TAGS.index(tag) for tag in known.get("POS", ()) if tag in TAGS]
         if predicts := bool(places) and len(places) == len(known["POS"]):
             chances[:] = 0
-            chances[:, places] = softmax(batch.tag_scores[sentences.tag_kinds.index("POS")])
+            chances[:, places] = softmax_rows(batch.tag_scores[sentences.tag_kinds.index("POS")])
         if (given := sentences.given_tags[batch.words]).any():
             is_given = given[:, None] == _tag_ids()
             chances = np.where(is_given.any(axis=1, keepdims=True), is_given, chances)

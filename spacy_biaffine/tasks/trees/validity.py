@@ -100,10 +100,13 @@ def uncross_punctuation(heads: np.ndarray, scores: np.ndarray, marks: np.ndarray
 def _crosses(heads: np.ndarray, words: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Whether the arc between each word and its target crosses one in its row of `heads`."""
     low, high = (pick(words, targets).reshape(-1, 1) for pick in (np.minimum, np.maximum))
-    positions = np.arange(heads.shape[1])
-    enters = (low < positions) & (positions < high) & ((heads < low) | (heads > high))
-    leaves = (low < heads) & (heads < high) & ((positions < low) | (positions > high))
-    return (enters | leaves).any(axis=1)
+    # Narrow integers are several times quicker.
+    kind = np.min_scalar_type(heads.shape[1])
+    low, high, heads = low.astype(kind), high.astype(kind), heads.astype(kind)
+    positions = np.arange(heads.shape[1], dtype=kind)
+    first, last = np.minimum(positions, heads), np.maximum(positions, heads)
+    enters = (first < low) & (low < last) & (last < high)
+    return (enters | (low < first) & (first < high) & (high < last)).any(axis=1)
 
 
 @dataclass

@@ -1,0 +1,82 @@
+"""Lexical attributes that fit words of several syllables, and are quick for a new word."""
+
+from collections.abc import Callable
+from functools import cache
+from operator import itemgetter
+from typing import Any
+
+from spacy import attrs
+from spacy.lang import lex_attrs
+from spacy.lang.norm_exceptions import BASE_NORMS
+from spacy.lang.vi.stop_words import STOP_WORDS
+
+from ..layers.words import word_shape
+from ..text.grammar_words import is_number
+from ..text.normalize import normalize_word
+from .noun_chunks import noun_chunks
+
+
+@cache
+def _respelled_stop_words() -> frozenset[str]:
+    """Those that spaCy spells with another tone placement than normalising gives."""
+    return frozenset(normalize_word(word).replace(" ", "_") for word in STOP_WORDS) - STOP_WORDS
+
+
+def is_stop(text: str) -> bool:
+    word = normalize_word(text).lower()
+    joined = word.replace(" ", "_")
+    is_listed = joined in STOP_WORDS or word in STOP_WORDS or joined in _respelled_stop_words()
+    return is_listed and bool(word)
+
+
+def is_space(text: str) -> bool:
+    """A token of invisible characters counts as whitespace."""
+    return bool(text) and not normalize_word(text)
+
+
+def is_alpha(text: str) -> bool:
+    return text.isalpha() or normalize_word(text).replace(" ", "").isalpha()
+
+
+def like_num(text: str) -> bool:
+    return is_number(normalize_word(text).lower())
+
+
+def norm(text: str) -> str:
+    word = normalize_word(text).lower() or text
+    return BASE_NORMS.get(text) or BASE_NORMS.get(word, word)
+
+
+def like_url(text: str) -> bool:
+    return ("." in text or "/" in text) and lex_attrs.like_url(text)
+
+
+# Each gives what spaCy's own does, sooner.
+QUICKER: dict[int, Callable[[str], Any]] = {
+    attrs.LOWER: str.lower,
+    attrs.PREFIX: itemgetter(0),
+    attrs.SUFFIX: itemgetter(slice(-3, None)),
+    attrs.SHAPE: word_shape,
+    attrs.IS_ASCII: str.isascii,
+    attrs.IS_DIGIT: str.isdigit,
+    attrs.IS_LOWER: str.islower,
+    attrs.IS_TITLE: str.istitle,
+    attrs.IS_UPPER: str.isupper,
+    attrs.LIKE_URL: like_url,
+}
+
+
+def extend_vocab(vocab: Any) -> None:
+    getters: dict[int, Callable[[str], Any]] = {attrs.IS_SPACE: is_space}
+    if vocab.lang == "vi":
+        getters |= {attrs.IS_STOP: is_stop, attrs.IS_ALPHA: is_alpha, attrs.LIKE_NUM: like_num}
+        vocab.lex_attr_getters[attrs.NORM] = norm
+        vocab.get_noun_chunks = vocab.get_noun_chunks or noun_chunks
+    vocab.lex_attr_getters.update(getters)
+    for attribute, getter in QUICKER.items():
+        if vocab.lex_attr_getters.get(attribute) is lex_attrs.LEX_ATTRS[attribute]:
+            vocab.lex_attr_getters[attribute] = getter
+    # A shared vocabulary may have words already.
+    for lexeme in vocab:
+        for flag, getter in getters.items():
+            lexeme.set_flag(flag, getter(lexeme.text))
