@@ -45,9 +45,6 @@ class Memo(Generic[Key, Value]):
         entries.compute, _, entries.keeps = self._settings
         self._entries = entries
 
-    def __getitem__(self, key: Key) -> Value:
-        return self._entries[key]
-
     def __call__(self, keys: Iterable[Key]) -> list[Value]:
         if len(self._entries) >= self.size:
             self.clear()

@@ -98,6 +98,8 @@ class BiAF(nn.Module):
                 columns = torch.as_tensor(offset_columns(head.shape[1]), device=head.device)
                 terms = self.offsets(dependent).gather(2, columns.expand(len(head), -1, -1))
                 scores = scores + terms[:, None]
+        elif head.shape[2] < self.outputs:
+            scores = self._score_products(*_select(dependent, head, pairs))
         else:
             # Every label's transform of every pair is large, so prediction keeps it in the cache.
             size = max(1, len(pairs)) if self.training or pairs.is_cuda else _ROWS_PER_STEP
@@ -108,6 +110,12 @@ class BiAF(nn.Module):
             return scores
         dependent, head = self.tag_scales[:, :, encoded.tags].permute(1, 2, 3, 0)
         return _gate(scores, dependent, head, pairs)
+
+    def _score_products(self, dependent: Tensor, head: Tensor) -> Tensor:
+        """Through each pair's outer product, which is smaller than its transforms if narrow."""
+        products = (head[:, :, None] * dependent[:, None]).flatten(1)
+        weight, bias = (array.view(self.outputs, -1) for array in self.affine.parameters())
+        return products @ weight.T + head @ bias.T
 
     def _transform(self, dependent: Tensor) -> Tensor:
         """[..., width] -> [..., output, width + 1]"""

@@ -28,6 +28,7 @@ NETWORKS = {
         "encoder": residual_stack(["convolution 1", "lstm 6", "attention 2", "convolution 9"]),
         "arc_scorer": biaf(8, offsets=True),
     },
+    "narrow": {"label_scorer": biaf(3)},
     "second-order": {"second_order_steps": 2, "second_order_width": 4},
 }
 
@@ -147,3 +148,18 @@ def test_weights_that_do_not_fit_the_config_are_refused(model, change):
     config = {f"components.biaffine_parser.model.{key}": value for key, value in change.items()}
     with pytest.raises(InputError, match="do not fit"):
         spacy_biaffine.load(model, config=config)
+
+
+def test_a_stack_in_int8_gives_a_batch_the_states_of_its_sentences_alone(threads):
+    encode = both("stack", "int8")[1].context
+    inputs, lengths = torch.randn(9, 40, 12).numpy(), torch.randint(1, 41, (9,)).numpy()
+    inputs[0] *= 1000
+    for sentence, length, found in zip(inputs, lengths, encode(inputs, lengths), strict=True):
+        alone = encode(sentence[None, :length], length[None])[0]
+        np.testing.assert_allclose(found[:length], alone, atol=1e-5)
+
+
+@pytest.mark.parametrize("layers", [[], ["lstm"], ["convolution 0"], ["lstm 8", "gru 8"]])
+def test_a_stack_names_the_layers_that_it_takes(layers):
+    with pytest.raises(InputError, match="convolution DISTANCE"):
+        residual_stack(layers)
