@@ -34,10 +34,10 @@ vars:
   teacher: "training/${vars.name}/release"
   silver_words: 1010000
   student_steps: 7000
-  # `bundle` continues from the bundled weights, on this many words of everyday text and of `text`.
-  everyday_words: 200000
-  bundle_words: 400000
-  bundle_steps: 4500
+  # For `bundle`, the teacher labels this many words of everyday text and of `text`.
+  everyday_words: 260000
+  bundle_words: 1720000
+  bundle_steps: 15000
   # The pipeline that `fine-tune` starts from.
   source: "spacy_biaffine/bundled"
   fine_tune_steps: 300
@@ -270,24 +270,29 @@ commands:
         python -m spacy_biaffine label ${vars.corpus}/everyday.words.txt -o ${vars.corpus}/bundle-silver/everyday --words ${vars.everyday_words}
         --model "${vars.teacher}" --gpu-id ${vars.gpu} --exclude ${vars.held_out} "${vars.everyday}"
       - >-
-        python -m spacy_biaffine label ${vars.corpus}/law.words.txt -o ${vars.corpus}/bundle-silver/law --words 10000
+        python -m spacy_biaffine label ${vars.corpus}/law.words.txt -o ${vars.corpus}/bundle-silver/law --words 20000
         --model "${vars.teacher}" --gpu-id ${vars.gpu} --exclude ${vars.held_out} "${vars.everyday}"
       - >-
         python -m spacy_biaffine label ${vars.corpus}/text.words.txt -o ${vars.corpus}/bundle-silver/text --words ${vars.bundle_words}
         --model "${vars.teacher}" --gpu-id ${vars.gpu} --exclude ${vars.held_out} "${vars.everyday}" --like ${vars.corpus}/release-train.conllu
       - >-
-        python -m spacy_biaffine label ${vars.written} -o ${vars.corpus}/written --words 10000
+        python -m spacy_biaffine label ${vars.written} assets/written/travel.txt assets/written/speech.txt -o ${vars.corpus}/written --words 10000
         --model "${vars.teacher}" --gpu-id ${vars.gpu} --exclude ${vars.held_out} "${vars.everyday}"
       # These are few, and the only reviews and commands, so each counts four times.
       - python -m spacy_biaffine convert ${vars.corpus}/written ${vars.corpus}/written ${vars.corpus}/written ${vars.corpus}/written -o ${vars.corpus}/bundle-silver/written.conllu
+      # Dev and the story are annotated a little differently. The teacher redoes them in train's style.
+      - >-
+        python -m spacy_biaffine parse ${vars.corpus}/dev-added.conllu ${vars.corpus}/story-train.conllu -o ${vars.corpus}/restyled.conllu
+        --model "${vars.teacher}" --gpu-id ${vars.gpu}
+      - python -m spacy_biaffine convert ${vars.corpus}/train-kept.conllu ${vars.corpus}/train-kept.conllu ${vars.corpus}/restyled.conllu -o ${vars.corpus}/bundle-train.conllu
 
   - name: bundle-train
-    help: "Continue training the bundled pipeline on gold and model-labelled trees"
+    help: "Train the bundled pipeline on gold and model-labelled trees"
     script:
       - >-
-        python -m spacy_biaffine train ${vars.corpus}/student-train.conllu --dev ${vars.corpus}/release-dev.conllu -o ${vars.runs}/student-run --run-only
-        --config configs/small.cfg --gpu-id ${vars.gpu} --steps ${vars.bundle_steps} --training.optimizer.learn_rate 0.002
-        --paths.silver ${vars.corpus}/bundle-silver --paths.start spacy_biaffine/bundled --paths.vectors spacy_biaffine/bundled
+        python -m spacy_biaffine train ${vars.corpus}/bundle-train.conllu --dev ${vars.corpus}/release-dev.conllu -o ${vars.runs}/student-run --run-only
+        --config configs/fast.cfg --scorer "${vars.scorer}" --gpu-id ${vars.gpu} --steps ${vars.bundle_steps}
+        --paths.silver ${vars.corpus}/bundle-silver --paths.vectors spacy_biaffine/bundled
         --paths.boundaries ${vars.corpus}/boundaries --paths.restorer ${vars.corpus}/restorer ${vars.overrides}
 
   - name: student-export

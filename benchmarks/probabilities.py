@@ -15,8 +15,8 @@ import spacy_biaffine
 from spacy_biaffine.packaging.downloads import ASSETS, fetch
 from spacy_biaffine.tasks.trees import decoding, task
 
-# Without probabilities, the best head and label would need no softmax.
-PARTS = [(decoding, "softmax"), (task, "calibrate"), (task, "set_probabilities")]
+# The softmax of the labels is counted too, though UD's rules would need it anyway.
+PARTS = [(decoding, "softmax_rows"), (task, "calibrate"), (task, "set_probabilities")]
 
 
 def main() -> None:

@@ -17,9 +17,9 @@ from ..training.adapting import hold_out
 from .commands import add_command, say
 from .options import Encoding, GpuId, choice, flag, output_option, positive
 
-_PRESETS = ("fine-tune", "small", "transformer", "teacher", "joint", "aoi")
+_PRESETS = ("fine-tune", "fast", "small", "transformer", "teacher", "joint", "aoi")
 _NAMED_FILES = [
-    f"paths.{name}" for name in "silver vectors corrections boundaries restorer start elmo".split()
+    f"paths.{name}" for name in "silver vectors corrections boundaries restorer elmo".split()
 ]
 
 Preset = Annotated[str, choice(_PRESETS, "--preset", help="One of the shipped configs")]

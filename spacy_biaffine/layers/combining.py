@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..tasks.layout import split_by_doc
 from ..text.chat import is_emoji
 from .module_feature import Feature
-from .words import Spellings
+from .words import Spellings, WordList
 
 _EMOJI = "🙂"
 _Result = tuple[list[Any], Callable]
@@ -176,7 +176,7 @@ def _look_up(model: Model, docs: list[Doc], is_train: bool) -> tuple[Gathered, C
         forms = spellings.meant(vocab, words)
         if cache.merge_emoji:
             forms = [_EMOJI if is_emoji(f) else f for f in forms]
-        return [Doc(vocab, words=forms)]
+        return [WordList(vocab, forms)]
 
     if is_train:
         (table,), backprop_table = feature.begin_update(word_list(keys))

@@ -140,9 +140,18 @@ def _look_up_vectors(
         found = [find_vector_row(vocab, word) for word in words]
         table: Any = vectors.data
         output = model.ops.asarray2f(table[[row or 0 for row in found]])
-        for index, row in enumerate(found):
-            if row is None:  # An unknown word gets the sum of its syllables' vectors.
-                rows = (find_vector_row(vocab, syllable) for syllable in words[index].split())
-                output[index] = model.ops.asarray(table[[r for r in rows if r is not None]].sum(0))
+        # An unknown word gets the sum of its syllables' vectors.
+        unknown = [index for index, row in enumerate(found) if row is None]
+        output[unknown] = 0
+        if parts := [
+            (index, row)
+            for index in unknown
+            for syllable in words[index].split()
+            if (row := find_vector_row(vocab, syllable)) is not None
+        ]:
+            indices, rows = map(list, zip(*parts, strict=True))
+            model.ops.scatter_add(
+                output, model.ops.asarray1i(indices), model.ops.asarray2f(table[rows])
+            )
     output *= 0.5 / (model.ops.xp.sqrt((output**2).mean(axis=1, keepdims=True)) + 1e-8)
     return split_by_doc(output, docs), lambda d_outputs: []

@@ -96,8 +96,19 @@ def meant_spelling(text: str, norm: str) -> str:
     return text if meant in ("", form.lower()) else recase(meant, form)
 
 
+class WordList(Doc):
+    """Words out of context, whose forms are found once for all features."""
+
+    def __init__(self, vocab: Vocab, words: list[str]) -> None:
+        super().__init__(vocab, words=words)
+        self.forms = list(map(normalize_word, words))
+        self.lower_forms = list(map(str.lower, self.forms))
+
+
 def word_forms(docs: Sequence[Doc], lowercase: bool = False) -> list[str]:
     """The normalised and restored form of every token in `docs`."""
+    if len(docs) == 1 and isinstance(words := docs[0], WordList):
+        return words.lower_forms if lowercase else words.forms
     spellings = Spellings.of(docs)
     forms = spellings.forms(docs[0].vocab)
     return spellings.by_token(list(map(str.lower, forms)) if lowercase else forms)

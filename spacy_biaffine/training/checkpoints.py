@@ -14,7 +14,6 @@ from spacy.language import Language
 from ..errors import InputError
 from ..io.reading import file_checksum, list_files
 from ..io.writing import replacing
-from ..pipeline.loading import load_pipeline
 
 _own_settings: WeakKeyDictionary[Language, Any] = WeakKeyDictionary()
 
@@ -28,16 +27,13 @@ def _fingerprint(nlp: Language) -> str:
     return hashlib.sha256(described.encode()).hexdigest()
 
 
-def resume(path: str | None, start: str | None = None) -> Callable[[Language], None]:
+def resume(path: str | None) -> Callable[[Language], None]:
     """For `[initialize.after_init]`: keep a checkpoint at `path`, and start from it if it is there.
 
     The weights and the place in the schedule are restored. Adam's moments start afresh.
-    Without a checkpoint, the parsers start from those of the pipeline `start`, if one is given.
     """
 
     def after_init(nlp: Language) -> None:
-        if start is not None:
-            _take_weights(nlp, load_pipeline(start))
         if path is None:
             return
         fingerprint = _fingerprint(nlp)
@@ -64,18 +60,6 @@ def resume(path: str | None, start: str | None = None) -> Callable[[Language], N
         }
 
     return after_init
-
-
-def _take_weights(nlp: Language, source: Language) -> None:
-    pipes: Any = nlp.pipeline
-    for name, pipe in pipes:
-        if hasattr(pipe, "add_labels"):
-            if name not in source.pipe_names:
-                raise InputError(f"{source.path}: has no component {name!r} to start from.")
-            labels, trained = pipe.label_data, dict(source.pipeline)[name]
-            pipe.from_bytes(trained.to_bytes(exclude=["vocab"]))  # type: ignore[attr-defined]
-            pipe.add_labels(labels)
-            pipe.cfg.pop("calibration", None)
 
 
 def _restore(nlp: Language, path: Path, fingerprint: str) -> int:

@@ -41,6 +41,8 @@ def make_config(
         if scorer and kind == "spacy_biaffine.Parser.v1":
             for role in ("arc_scorer", "label_scorer"):
                 block[role]["@architectures"] = f"spacy_biaffine.{scorer}.v1"
+                if scorer != "BiAF":
+                    block[role].pop("offsets", None)
         if kind == "spacy_biaffine.Concatenate.v1":
             _leave_out_missing(block, config)
     return config

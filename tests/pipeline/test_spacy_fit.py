@@ -102,7 +102,9 @@ def test_table_9_trains_with_a_transformer(factory, file, score, tiny_encoder, c
     assert "reads LEMMA and TAG" in cli.errors
 
 
-@pytest.mark.parametrize("name", ["small", "transformer", "teacher", "joint", "aoi", "fine-tune"])
+@pytest.mark.parametrize(
+    "name", ["fast", "small", "transformer", "teacher", "joint", "aoi", "fine-tune"]
+)
 def test_spacys_own_commands_take_the_shipped_configs(name, tiny_encoder, model, tmp_path):
     from spacy.cli.debug_config import debug_config
     from spacy.cli.debug_data import debug_data

@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from helpers import TRAIN, assert_trees, examples, from_config
+from helpers import assert_trees, examples
 
 from spacy_biaffine.text.chat import SPELLINGS, is_emoji
 from spacy_biaffine.training import informal
@@ -57,18 +57,3 @@ def test_a_quantity_never_becomes_a_date(nlp):
         random.seed(0)
         forms = {informal._rewrite_numbers(tree).words[0] for _ in range(60)}
         assert len(forms) > 30 and any("/" in form for form in forms) == has_dates
-
-
-def test_a_run_can_start_from_trained_weights(tmp_path):
-    settings = {
-        "corpora.train.gold_share": 1.0,
-        "components.biaffine_parser.model.features.feature.without": ["vectors"],
-    }
-    first = from_config("small.cfg", **settings, **{"paths.train": str(TRAIN.with_stem("dev"))})
-    first.to_disk(tmp_path)
-    settings |= {"paths.start": str(tmp_path), "system.seed": 1}
-    old, new = (
-        n.get_pipe("biaffine_parser") for n in (first, from_config("small.cfg", **settings))
-    )
-    assert set(old.labels) < set(new.labels)
-    assert (old.model.shims[0].arrays()["root"] == new.model.shims[0].arrays()["root"]).all()
