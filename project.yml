@@ -278,8 +278,10 @@ commands:
       - >-
         python -m spacy_biaffine label ${vars.written} assets/written/travel.txt assets/written/speech.txt -o ${vars.corpus}/written --words 10000
         --model "${vars.teacher}" --gpu-id ${vars.gpu} --exclude ${vars.held_out} "${vars.everyday}"
-      # These are few, and the only reviews and commands, so each counts four times.
-      - python -m spacy_biaffine convert ${vars.corpus}/written ${vars.corpus}/written ${vars.corpus}/written ${vars.corpus}/written -o ${vars.corpus}/bundle-silver/written.conllu
+      - python scripts/review_clauses.py ${vars.corpus}/written ${vars.corpus}/written-clauses.conllu
+      - >-
+        python -m spacy_biaffine parse ${vars.corpus}/written-clauses.conllu -o ${vars.corpus}/bundle-silver/written.conllu --keep-arcs --keep-tags
+        --model "${vars.teacher}" --gpu-id ${vars.gpu}
       # Dev and the story are annotated a little differently. The teacher redoes them in train's style.
       - >-
         python -m spacy_biaffine parse ${vars.corpus}/dev-added.conllu ${vars.corpus}/story-train.conllu -o ${vars.corpus}/restyled.conllu
