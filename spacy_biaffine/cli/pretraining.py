@@ -121,12 +121,12 @@ def convert_vectors(
 ) -> None:
     """Convert a vectors file into a folder for `paths.vectors`."""
     from ..packaging.exporting import vectors_files
-    from ..training.vectors import coverage, load_vectors
+    from ..training.vectors import coverage, load_vectors, save_vectors
 
     sentences = read_treebank(treebank) if treebank else []
     with replacing_folder(output, vectors_files, "converted vectors") as draft:
         nlp = load_vectors(vectors, lang=lang, max_words=max_words or 0, width=width or 0)
-        nlp.to_disk(draft)
+        save_vectors(nlp, draft)
     say("{:,} vectors of width {}.".format(*nlp.vocab.vectors.shape))
     if sentences:
         shares = coverage(nlp.vocab, [row[FORM] for s in sentences for row in s.words])

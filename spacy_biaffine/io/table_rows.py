@@ -67,7 +67,7 @@ def find_header(sample: list[list[str]], wanted: str | None, name: str) -> Heade
         return Header(index + 1, cells, column)
     listed = ", ".join(repr(cell[:30]) for cell in cells[:30])
     raise InputError(
-        f"{name}: {f'no column is called {wanted!r}' if wanted else 'which column has the text?'} "
+        f"{name}: {f'no column is called {wanted!r}.' if wanted else 'which column has the text?'} "
         f"The columns are {listed}. Name one with --text-field, or give its number if there is no "
         "header. For prose, use --input-format text."
     )

@@ -23,7 +23,7 @@ from ..serialization import FORMAT_VERSION, check_format_version
 from ..tasks.alignment import Gold, aligned_values, matching_tokens
 from ..tasks.layout import Parse, Sentences, no_pairs, split_by_doc
 from ..tasks.protocol import Task
-from .saved_vectors import vectors_checksum
+from .saved_vectors import key_vectors_by, vectors_checksum
 
 _WHITESPACE_TAGS = {"POS": "SPACE", "TAG": "_SP"}
 _WORDS_PER_PREDICTION = 20_000
@@ -275,9 +275,10 @@ class BiaffineParser(TrainablePipe):
         super().to_disk(path, exclude=exclude)
 
     def _note_vectors(self) -> None:
-        """spaCy saves the vectors without a checksum, so a parser that reads them keeps one."""
+        """A parser that reads the vectors keeps what spaCy does not save about them."""
         if any(layer.name == "static_vectors" for layer in self.model.walk()):
             self.cfg.update(format_version=FORMAT_VERSION, vectors=vectors_checksum(self.vocab))
+            self.cfg["vectors_attr"] = getattr(self.vocab.vectors, "attr", None)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "BiaffineParser":
         with self._loading():
@@ -306,3 +307,5 @@ class BiaffineParser(TrainablePipe):
                 f"The pipeline is damaged: vocab/vectors or vocab/key2row is not what "
                 f"{self.name!r} was saved with. Get a new copy."
             )
+        if self.vocab.vectors.size and (attribute := self.cfg.get("vectors_attr")):
+            key_vectors_by(self.vocab, attribute)

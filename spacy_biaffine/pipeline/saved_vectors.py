@@ -1,4 +1,4 @@
-"""Notice damaged word vectors, which spaCy would load without a word."""
+"""What spaCy does not save about word vectors: a checksum, and the attribute of their keys."""
 
 import zlib
 from pathlib import Path
@@ -22,6 +22,17 @@ def vectors_checksum(vocab: Vocab) -> int | None:
     keys = np.fromiter(vectors.key2row, np.uint64, count)
     rows = np.fromiter(vectors.key2row.values(), np.int64, count)[keys.argsort()]
     return zlib.crc32(np.sort(keys).tobytes() + rows.tobytes(), zlib.crc32(table.data))
+
+
+def vectors_settings(attribute: int) -> str:
+    """The content of vocab/vectors.cfg. spaCy reads `attr` from it, but does not write it."""
+    return srsly.json_dumps({"mode": "default", "attr": attribute})
+
+
+def key_vectors_by(vocab: Vocab, attribute: int) -> None:
+    vectors: Any = vocab.vectors
+    if vectors.mode == "default" and vectors.attr != attribute:
+        vectors.from_bytes(srsly.msgpack_dumps({"vectors.cfg": vectors_settings(attribute)}))
 
 
 def check_vectors(nlp: Language) -> None:

@@ -46,8 +46,8 @@ class ArrayNetwork:
     def tagging(self) -> Any:
         """All kinds of tag in one product."""
         graph, step = Graph(), self.context.output_step
-        layer = map(np.concatenate, zip(*self.taggers, strict=True))
-        scores = graph.affine(graph.round("words", step) if step else "words", *layer)
+        weight, bias = map(np.concatenate, zip(*self.taggers, strict=True))
+        scores = graph.affine(graph.round("words", step) if step else "words", weight, bias)
         return graph.compile({"words": TensorProto.FLOAT}, scores)
 
     def score(

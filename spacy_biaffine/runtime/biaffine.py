@@ -59,7 +59,7 @@ class ArrayBiAF:
         inputs = {"states": states}
         if self.offsets:
             inputs["columns"] = offset_columns(mask.shape[1])[None].repeat(len(mask), axis=0)
-        scores = run_graph(self._all_pairs, mask.size * self.size, **inputs)
+        scores = run_graph(self._all_pairs, mask.size * self.size, parts=1, **inputs)
         if self.reads_tags:
             dependent, head = self.tag_scales[0][:, tags]
             scores *= dependent[:, :, None] * head[:, None]
@@ -104,7 +104,8 @@ def _all_pairs(scorer: ArrayBiAF) -> Any:
     scores = graph.add("FusedMatMul", transformed, head, transB=1, domain=MICROSOFT)
     if scorer.offsets:
         # The dependent's own term is the same at every offset.
-        terms = graph.affine(dependent, *map(np.add, scorer.offsets, (weight[-1], bias[-1])))
+        offset_weight, offset_bias = scorer.offsets
+        terms = graph.affine(dependent, offset_weight + weight[-1], offset_bias + bias[-1])
         terms = graph.add("GatherElements", terms, "columns", axis=2)
         kinds["columns"] = TensorProto.INT64
     else:

@@ -3,6 +3,7 @@
 import importlib
 import os
 import threading
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -91,7 +92,7 @@ class Graph:
             "MatMulIntegerToFloat", *inputs, "" if bias is None else bias, domain=MICROSOFT
         )
 
-    def compile(self, inputs: dict[str, int], output: str) -> Any:
+    def compile(self, inputs: Mapping[str, int], output: str) -> Any:
         onnxruntime = _start_onnxruntime()
         graph = helper.make_graph(
             self._nodes,

@@ -14,6 +14,7 @@ from ..io.reading import read_text, split_lines
 from ..io.word_vectors import read_word_vectors
 from ..io.writing import replacing
 from ..layers.word_features import find_vector_row
+from ..pipeline.saved_vectors import vectors_settings
 from ..text.normalize import normalize_word
 
 
@@ -72,6 +73,12 @@ def load_vectors(path: Path, *, lang: str = "vi", max_words: int = 0, width: int
     keys = [strings.add(word) for word in vectors]
     nlp.vocab.vectors = Vectors(strings=strings, data=table, keys=keys, attr=attribute)
     return nlp
+
+
+def save_vectors(nlp: Language, folder: Path) -> None:
+    nlp.to_disk(folder)
+    settings = vectors_settings(nlp.vocab.vectors.attr)
+    (folder / "vocab/vectors.cfg").write_text(settings, encoding="utf-8")
 
 
 def coverage(vocab: Vocab, forms: list[str]) -> dict[str, float]:

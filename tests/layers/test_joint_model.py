@@ -178,3 +178,11 @@ def test_coverage_is_reported_and_bad_vector_files_are_refused(cli, tmp_path, ve
     assert "promises 4 vectors, but there are 3" in cli(*arguments, fails=True)
     path.write_text("2 3\na 1 2 3\nb 1 2\n")
     assert "v:3: expected a word and 3 numbers" in cli(*arguments, fails=True)
+
+
+@pytest.mark.parametrize("key, found", [("hà_nội", True), ("Hà_Nội", False)])
+def test_converted_lower_case_vectors_are_found_in_any_case(cli, tmp_path, key, found):
+    (tmp_path / "v.vec").write_text(f"1 2\n{key} 1 2\n", encoding="utf-8")
+    cli("convert-vectors", tmp_path / "v.vec", tmp_path / "out")
+    vocab = spacy.load(tmp_path / "out").vocab
+    assert vocab["HÀ NỘI"].has_vector == found
