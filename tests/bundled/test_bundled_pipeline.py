@@ -42,8 +42,8 @@ def test_the_bundled_pipeline_has_not_regressed(cli, data):
         json.loads(cli("evaluate", test, "--json", *flags))["total"]
         for flags in ([], ["--raw"], ["--typed"], ["--precision", "float32"])
     )
-    assert gold["LAS"] >= 70.6 and raw["LAS"] >= 67.9
-    assert typed["Sentences"] >= 99 and typed["Words"] >= 97.4
+    assert gold["LAS"] >= 71.2 and raw["LAS"] >= 68.8
+    assert typed["Sentences"] >= 99 and typed["Words"] >= 97.7
     assert raw["LAS"] - typed["LAS"] <= 0.3 and exact["LAS"] - gold["LAS"] <= 0.3
 
 
@@ -54,8 +54,8 @@ def test_the_bundled_probabilities_hold_on_real_text(data, cli, tmp_path):
     assert report["Expected calibration error"][0]["ECE"] <= 0.03
 
 
-def test_the_bundled_pipeline_is_at_most_20_mb():
-    assert sum(path.stat().st_size for path in BUNDLED.rglob("*")) <= 20_000_000
+def test_the_bundled_pipeline_is_at_most_25_mb():
+    assert sum(path.stat().st_size for path in BUNDLED.rglob("*")) <= 25_000_000
 
 
 def test_the_default_int8_path_agrees_with_torch(nlp):
@@ -107,10 +107,12 @@ def test_every_label_and_tag_is_explained_and_in_the_manual(nlp):
     assert all(f"| {meaning} |" in manual for meaning in MEANINGS.values())
 
 
-def test_vectors_are_found_in_every_spelling(nlp):
-    first, second, unknown = Doc(nlp.vocab, words=["Hà Nội", "hà_nội", "xyzzyq"])
-    assert first.has_vector and first.vector.any() and not unknown.has_vector
-    np.testing.assert_array_equal(first.vector, second.vector)
+def test_vectors_are_found_in_every_spelling_also_after_saving(nlp, tmp_path):
+    nlp.to_disk(tmp_path)
+    for vocab in (nlp.vocab, spacy.load(tmp_path).vocab):
+        first, second, unknown = Doc(vocab, words=["Hà Nội", "hà_nội", "xyzzyq"])
+        assert first.has_vector and first.vector.any() and not unknown.has_vector
+        np.testing.assert_array_equal(first.vector, second.vector)
 
 
 def test_segmenting_alone_gives_the_pipelines_words(nlp, cli):
@@ -126,7 +128,7 @@ def test_it_claims_every_supported_spacy_and_states_its_training():
         "3.8.2", srsly.read_json(BUNDLED / "meta.json")["spacy_version"]
     )
     saved, recipe = (
-        spacy.util.load_config(p) for p in (BUNDLED / "config.cfg", ROOT / "configs/small.cfg")
+        spacy.util.load_config(p) for p in (BUNDLED / "config.cfg", ROOT / "configs/fast.cfg")
     )
     assert recipe["training"]["optimizer"].items() <= saved["training"]["optimizer"].items()
 

@@ -111,6 +111,10 @@ def test_missing_things_get_a_message(parse, cli, tmp_path):
     )
 
 
+def newer_tokenizer(content):
+    return srsly.msgpack_dumps({**srsly.msgpack_loads(content), "format_version": 99})
+
+
 def newer(content):
     return json.dumps({**json.loads(content), "format_version": 99}).encode()
 
@@ -125,7 +129,7 @@ def newer(content):
             "checksum",
         ),
         ("biaffine_parser/cfg", newer, "newer format (99)"),
-        ("tokenizer", newer, "newer format (99)"),
+        ("tokenizer", newer_tokenizer, "newer format (99)"),
         ("tokenizer", lambda content: b"", "damaged"),
         ("config.cfg", lambda content: content[:900], "damaged"),
     ],

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import srsly
 from filelock import FileLock
 from helpers import SAMPLE, TRAIN, python
 
@@ -86,8 +87,8 @@ def test_changes_are_noticed(cli, tmp_path):
     text.write_text("Chim bay!")
     assert "the input changed" in cli(*arguments, fails=True)
     text.write_text("Chim bay.")
-    saved = json.loads((model / "tokenizer").read_bytes())
-    (model / "tokenizer").write_text(json.dumps(saved | {"words": ["chim bay"]}))
+    saved = srsly.read_msgpack(model / "tokenizer")
+    srsly.write_msgpack(model / "tokenizer", saved | {"words": ["chim bay"]})
     assert "the model changed" in cli(*arguments, fails=True)
 
 

@@ -1,14 +1,10 @@
 import copy
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
-from helpers import ROOT, SAMPLE, analysis, assert_trees, blank_parser, train
+from helpers import ROOT, SAMPLE, analysis, assert_trees, blank_parser, train, validator_faults
 from spacy.tokens import Doc
 
 import spacy_biaffine
-from spacy_biaffine.pipeline.annotating import doc_sentences
 
 VALID = {"components.biaffine_parser.valid_ud": True}
 
@@ -16,14 +12,7 @@ VALID = {"components.biaffine_parser.valid_ud": True}
 def faults(nlp, path):
     """What UD's own validator says of a weak parser's trees for text unlike its training."""
     lines = (ROOT / "assets/written/reviews.txt").read_text(encoding="utf-8").splitlines()
-    sentences = [s for doc in nlp.pipe(lines) for s in doc_sentences(doc)]
-    for number, sentence in enumerate(sentences):
-        sentence.comments = [f"# sent_id = {number}", f"# text = {sentence.text()}"]
-    path.write_text("".join(map(str, sentences)), encoding="utf-8")
-    validator = Path(sys.executable).with_name("udvalidate")
-    command = [validator, "--lang", "vi", "--level", "3", "--max-err", "0", path]
-    report = subprocess.run(command, capture_output=True, text=True).stderr
-    return [line for line in report.splitlines() if "[L3" in line and "WARNING" not in line]
+    return validator_faults(nlp, lines, path)
 
 
 def test_the_validator_accepts_what_it_refused(model, nlp, tmp_path):
