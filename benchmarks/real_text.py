@@ -1,0 +1,75 @@
+"""Accuracy on each kind of text, and the share of sentences that UD's validator accepts."""
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from spacy.language import Language
+
+import spacy_biaffine
+from spacy_biaffine.annotations.sentence import Sentence
+from spacy_biaffine.evaluation.protocols import paragraphs, parse_gold_words, parse_text, respell
+from spacy_biaffine.io.treebanks import read_treebank
+from spacy_biaffine.packaging.downloads import ASSETS, fetch
+from spacy_biaffine.pipeline.annotating import doc_sentences
+from spacy_biaffine.tasks.trees.conll18 import percentages, score_sentences
+
+SPELLINGS = {
+    "as written": [],
+    "lower case": ["lowercase"],
+    "no diacritics": ["no-diacritics"],
+    "both": ["lowercase", "no-diacritics"],
+}
+
+
+def asset(name: str) -> Path:
+    return fetch(next(asset for asset in ASSETS if name in asset.path), Path("assets"))
+
+
+def parse_each(nlp: Language, texts: list[str]) -> list[Sentence]:
+    return [sentence for doc in nlp.pipe(texts) for sentence in doc_sentences(doc)]
+
+
+def valid_share(sentences: list[Sentence]) -> float:
+    for number, sentence in enumerate(sentences):
+        sentence.comments = [f"# sent_id = {number}", f"# text = {sentence.text()}"]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "parsed.conllu")
+        path.write_text("".join(map(str, sentences)), encoding="utf-8")
+        validator = Path(sys.executable).with_name("udvalidate")
+        command = [validator, "--lang", "vi", "--level", "3", "--max-err", "0", path]
+        report = subprocess.run(command, capture_output=True, text=True).stderr
+    assert "*** PASSED ***" in report or "*** FAILED ***" in report, report
+    errors = "\n".join(line for line in report.splitlines() if "WARNING" not in line)
+    return 1 - len(set(re.findall(r"Sent (\d+)", errors))) / len(sentences)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model")
+    nlp = spacy_biaffine.load(parser.parse_args().model)
+    print("| Text | Spelling | LAS, gold words | Words | LAS from text |\n" + "| --- " * 5 + "|")
+    for name, file in {"News": "ud-test", "Everyday": "NewTest"}.items():
+        for spelling, changes in SPELLINGS.items():
+            gold = read_treebank(asset(file))
+            for change in changes:
+                gold = respell(gold, change)
+            if name == "News":
+                parsed = parse_text(nlp, gold, typed=True)
+            else:
+                parsed = parse_each(nlp, [paragraphs([s], typed=False)[0] for s in gold])
+            words, text = (
+                percentages(score_sentences(gold, system))
+                for system in (parse_gold_words(nlp, gold, keep_tags=False), parsed)
+            )
+            cells = (f"{score:.2f}" for score in (words["LAS"], text["Words"], text["LAS"]))
+            print(f"| {name} | {spelling} | {' | '.join(cells)} |", flush=True)
+    news = parse_each(nlp, asset("newstest").read_text(encoding="utf-8").splitlines())
+    print(f"\n{valid_share(news):.1%} of {len(news):,} sentences are valid at level 3.")
+
+
+if __name__ == "__main__":
+    main()
