@@ -178,7 +178,7 @@ def plot(systems: list[System], path: Path) -> None:
         axes.errorbar(
             speed, las, xerr=[[speed - min(speeds)], [max(speeds) - speed]], fmt="o", c=colour
         )
-        offset = (0, -15 if index % 2 else 8)
+        offset = (0, -15 if index else 8)
         axes.annotate(system.name, (speed, las), offset, textcoords="offset points", ha="center")
     axes.set(
         xscale="log", xlabel="Words per second on one thread", ylabel="LAS on raw VTB test text"
