@@ -12,8 +12,9 @@ from pathlib import Path
 
 import psutil
 from compare import ONE_THREAD
+from public_data import asset
 
-from spacy_biaffine.packaging.downloads import ASSETS, fetch, read_articles
+from spacy_biaffine.packaging.downloads import read_articles
 
 SCALING_SHARE = 10
 
@@ -51,7 +52,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=2, help="of the scaling runs")
     parser.add_argument("--without-whole", action="store_true")
     arguments = parser.parse_args()
-    archive = fetch(next(asset for asset in ASSETS if "viwiki" in asset.path), Path("assets"))
+    archive = asset("viwiki")
     print("| Articles | Processes | Words | Seconds | Words/s | Peak MB, first quarter | Peak MB |")
     print("| --- " * 7 + "|")
     with tempfile.TemporaryDirectory() as folder:

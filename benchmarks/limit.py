@@ -15,10 +15,10 @@ import numpy as np
 from compare import ONE_THREAD, spread
 from measure import timed
 from onnx import TensorProto
+from public_data import asset
 
 import spacy_biaffine
 from spacy_biaffine.cli.main import run
-from spacy_biaffine.packaging.downloads import ASSETS, fetch
 from spacy_biaffine.runtime.onnx_graph import Graph
 
 WAYS = ("nlp.pipe", "parse", "products")
@@ -39,7 +39,7 @@ def products(weights: dict[str, np.ndarray], words: int) -> float:
 
 def measure(way: str) -> float:
     """Words a second."""
-    news = fetch(next(asset for asset in ASSETS if "news" in asset.path), Path("assets"))
+    news = asset("news")
     lines = news.read_text(encoding="utf-8").splitlines()
     texts = [" ".join(lines[start : start + 10]) for start in range(0, len(lines), 10)]
     nlp = spacy_biaffine.load()

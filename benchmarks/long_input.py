@@ -12,10 +12,10 @@ from pathlib import Path
 
 from compare import ONE_THREAD
 from measure import peak_megabytes, timed
+from public_data import asset
 
 import spacy_biaffine
 from spacy_biaffine.cli.main import run
-from spacy_biaffine.packaging.downloads import ASSETS, fetch
 from spacy_biaffine.training.raw_text import read_passages
 
 
@@ -34,7 +34,7 @@ def measure(way: str, path: str, model: str | None) -> None:
 
 
 def cases(largest: int) -> list[tuple[str, str, str]]:
-    archive = fetch(next(asset for asset in ASSETS if "viwiki" in asset.path), Path("assets"))
+    archive = asset("viwiki")
     texts = (passage.text for passage in read_passages(archive))
     lines = itertools.islice((text for text in texts if len(text) > 200), 30_000)
     prose = "\n\n".join(lines)

@@ -5,14 +5,13 @@ OMP_NUM_THREADS=1.
 """
 
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 from measure import timed
+from public_data import asset
 
 import spacy_biaffine
-from spacy_biaffine.packaging.downloads import ASSETS, fetch
 from spacy_biaffine.tasks.trees import decoding, task
 
 # The softmax of the labels is counted too, though UD's rules would need it anyway.
@@ -20,7 +19,7 @@ PARTS = [(decoding, "softmax_rows"), (task, "calibrate"), (task, "set_probabilit
 
 
 def main() -> None:
-    news = fetch(next(asset for asset in ASSETS if "news" in asset.path), Path("assets"))
+    news = asset("news")
     lines = news.read_text(encoding="utf-8").splitlines()
     texts = [" ".join(lines[i : i + 10]) for i in range(0, len(lines), 10)]
     nlp = spacy_biaffine.load()

@@ -7,13 +7,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from public_data import asset
 from spacy.language import Language
 
 import spacy_biaffine
 from spacy_biaffine.annotations.sentence import Sentence
 from spacy_biaffine.evaluation.protocols import paragraphs, parse_gold_words, parse_text, respell
 from spacy_biaffine.io.treebanks import read_treebank
-from spacy_biaffine.packaging.downloads import ASSETS, fetch
 from spacy_biaffine.pipeline.annotating import doc_sentences
 from spacy_biaffine.tasks.trees.conll18 import percentages, score_sentences
 
@@ -23,10 +23,6 @@ SPELLINGS = {
     "no diacritics": ["no-diacritics"],
     "both": ["lowercase", "no-diacritics"],
 }
-
-
-def asset(name: str) -> Path:
-    return fetch(next(asset for asset in ASSETS if name in asset.path), Path("assets"))
 
 
 def parse_each(nlp: Language, texts: list[str]) -> list[Sentence]:

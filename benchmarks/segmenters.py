@@ -5,14 +5,13 @@ Each gets one sentence at a time, typed as people type. Run it with OMP_NUM_THRE
 
 from collections.abc import Callable
 from itertools import accumulate, pairwise
-from pathlib import Path
 
 from measure import timed
+from public_data import asset
 from pyvi import ViTokenizer
 from underthesea import word_tokenize
 
 import spacy_biaffine
-from spacy_biaffine.packaging.downloads import ASSETS, fetch
 from spacy_biaffine.text.normalize import normalize_word
 from spacy_biaffine.text.typing_style import typed_spaces
 from spacy_biaffine.training.raw_text import read_segmented
@@ -22,10 +21,6 @@ SYSTEMS: dict[str, Callable[[str], list[str]]] = {
     "pyvi": lambda text: ViTokenizer.tokenize(text).split(),
     "underthesea": lambda text: word_tokenize(text, use_token_normalize=False),
 }
-
-
-def asset(name: str) -> Path:
-    return fetch(next(asset for asset in ASSETS if name in asset.path), Path("assets"))
 
 
 def spans(words: list[str]) -> set[tuple[int, int]]:

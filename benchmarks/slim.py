@@ -14,8 +14,7 @@ from pathlib import Path
 
 from compare import ONE_THREAD, spread
 from environments import megabytes_on_disk, release_python, slim_python
-
-from spacy_biaffine.packaging.downloads import ASSETS, fetch
+from public_data import asset
 
 HEAVY = ("torch", "transformers", "sklearn")
 PROGRAM = f"""
@@ -50,7 +49,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--folder", type=Path, default=Path("training/peers"))
     arguments = parser.parse_args()
-    news = fetch(next(a for a in ASSETS if "news" in a.path), Path("assets")).resolve()
+    news = asset("news").resolve()
     pythons = {
         "Slim": slim_python(arguments.folder / "slim"),
         "Full": Path(sys.executable),
