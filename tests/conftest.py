@@ -22,6 +22,11 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_configure():
+    """The workers fill the cores, and OpenMP's threads crawl when they must share one."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 @pytest.fixture(scope="session")
 def model(tmp_path_factory):
     """A tiny pipeline that knows the sample. Tests of the bundled one are in `bundled/`."""
