@@ -174,6 +174,7 @@ commands:
         --vars.train assets/sample/train.conllu --vars.dev assets/sample/dev.conllu --vars.test assets/sample/dev.conllu
         --vars.encoder training/smoke/encoder --vars.steps 60 --vars.self_steps 60 --vars.transformer_learn_rate 0.002
         --vars.scorer=${vars.scorer} --vars.gpu ${vars.gpu} --vars.card assets/sample/README.md --vars.license MIT
+        --vars.overrides " --components.biaffine_parser.model.encoder.width 96"
 
   - name: release-split
     help: "Add most of dev and the story to train, each marked with its annotation style"
@@ -257,8 +258,8 @@ commands:
     script:
       - >-
         python -m spacy_biaffine train-restorer ${vars.corpus}/text.txt ${vars.corpus}/law.txt ${vars.corpus}/english.txt ${vars.corpus}/english.txt -o ${vars.corpus}/restorer
-        --stress ${vars.corpus}/conversation.txt ${vars.corpus}/questions.txt ${vars.corpus}/release-train.conllu ${vars.written} ${vars.written}
-        --exclude ${vars.held_out} ${vars.corpus}/talpco.raw.txt "${vars.everyday}"
+        --stress ${vars.corpus}/conversation.txt ${vars.corpus}/questions.txt ${vars.corpus}/release-train.conllu ${vars.corpus}/release-train.conllu ${vars.written} ${vars.written}
+        --words ${vars.corpus}/words.raw.txt --exclude ${vars.held_out} ${vars.corpus}/talpco.raw.txt "${vars.everyday}"
 
   - name: bundle-label
     help: "Have the teacher label text of every genre. Run it again to continue"

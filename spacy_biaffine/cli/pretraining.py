@@ -13,6 +13,7 @@ from ..io.word_lists import read_word_list
 from ..io.writing import check_kind, check_outputs, open_output, replacing, replacing_folder
 from ..text.corrections import Corrections
 from ..text.normalize import normalize_word
+from ..text.pyvi_weights import load_pyvi_weights
 from ..training.fit_corrections import count_capitals, learn_weights
 from ..training.raw_text import read_except, read_segmented
 from .commands import add_command, say, tell
@@ -24,6 +25,7 @@ Excluded = Annotated[
     list[Path] | None,
     typer.Option("--exclude", metavar="TEXT...", help="Never take sentences that match these"),
 ]
+WordList = Annotated[Path | None, typer.Option(metavar="FILE", help="A word on each line")]
 Segmented = Annotated[Path, typer.Argument(help="Segmented text")]
 
 
@@ -57,7 +59,7 @@ def train_boundaries(
     gold: Annotated[list[Path], typer.Argument(help="CoNLL-U, or text with the right words")],
     output: Annotated[Path, output_option()],
     text: Annotated[list[Path], typer.Option(metavar="TEXT...", help="From segment --plain")],
-    words: Annotated[Path | None, typer.Option(metavar="FILE", help="A word on each line")] = None,
+    words: WordList = None,
     exclude: Excluded = None,
 ) -> None:
     """Train the word boundaries of VietnameseTokenizer.v2."""
@@ -65,7 +67,7 @@ def train_boundaries(
 
     check_outputs([output], inputs=[*gold, *text, *(exclude or ()), *filter(None, [words])])
     check_kind(output, _PACKED, "a file from train-boundaries")
-    word_list = map(normalize_word, read_word_list(words).words if words else ())
+    word_list = _read_words(words)
     sentences, raw = (read_except(paths, exclude or ()) for paths in (gold, text))
     _write_bytes(output, fit_boundaries.train_boundaries(sentences, raw, word_list).to_bytes())
 
@@ -74,18 +76,27 @@ def train_restorer(
     texts: Annotated[list[Path], typer.Argument(help="Segmented text or CoNLL-U")],
     output: Annotated[Path, output_option()],
     stress: Annotated[
-        list[Path] | None, typer.Option(metavar="TEXT...", help="More, that counts six times")
+        list[Path] | None, typer.Option(metavar="TEXT...", help="More, of the kind to do well on")
     ] = None,
+    words: WordList = None,
     exclude: Excluded = None,
-    epochs: Annotated[int, positive()] = 2,
+    epochs: Annotated[int, positive()] = 8,
 ) -> None:
     """Learn to restore diacritics and chat spellings, from text that is spelled well."""
     from ..training import fit_restorer
 
-    check_outputs([output], inputs=[*texts, *(stress or ()), *(exclude or ())])
+    check_outputs(
+        [output], inputs=[*texts, *(stress or ()), *(exclude or ()), *filter(None, [words])]
+    )
     check_kind(output, _PACKED, "a file from train-restorer")
-    sentences = read_except(texts, exclude or ()) + read_except(stress or (), exclude or ()) * 6
-    _write_bytes(output, fit_restorer.train_restorer(sentences, epochs, say).to_bytes())
+    word_list = [*_read_words(words), *load_pyvi_weights().lexicon]
+    general, stressed = (read_except(paths or (), exclude or ()) for paths in (texts, stress))
+    restorer = fit_restorer.train_restorer(general, stressed, word_list, epochs, say)
+    _write_bytes(output, restorer.to_bytes())
+
+
+def _read_words(path: Path | None) -> list[str]:
+    return list(map(normalize_word, read_word_list(path).words if path else ()))
 
 
 def _write_bytes(path: Path, content: bytes) -> None:

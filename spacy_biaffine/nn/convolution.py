@@ -39,7 +39,9 @@ class RestoringNetwork(nn.Module):
 
     def encode(self, forms: Tensor, bare: Tensor, pairs: Tensor, cases: Tensor) -> Tensor:
         own = self.forms.index_select(0, forms) + self.forms.index_select(0, bare)
-        inputs = own, self.pairs.index_select(0, pairs), self.cases.index_select(0, cases)
+        # Whole rows are dropped, or the rare pairs would give away their sentences.
+        kept = nn.functional.dropout(torch.ones(len(pairs), 1), 0.15, self.training)
+        inputs = own, self.pairs.index_select(0, pairs) * kept, self.cases.index_select(0, cases)
         return self.layers(torch.cat(inputs, dim=1), forms != 0) @ self.output
 
     def score(self, outputs: Tensor, readings: Tensor, places: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ from .chat import shortenings
 from .convolution import in_windows
 from .normalize import normalize_word, recase
 from .restoring_network import LOWER, UPPER, case_of, kind_of, score_readings
+from .successions import ROUNDS
 from .syllables import is_vietnamese_syllable
 
 # The log odds that a run without diacritics needs, before the network looks at it.
@@ -72,10 +73,11 @@ class Restorer:
     def _numbers(self) -> dict[str, int]:
         return {form: number for number, form in enumerate(self.forms)}
 
-    def _unstretched(self, lower: str) -> str:
+    def _unstretched(self, lower: str, case: int) -> str:
         for short, dropped in () if lower in self._numbers else shortenings(lower):
-            # One doubled letter is common in foreign words.
-            is_telling = dropped > 1 or not lower.isascii() or (short + short[-1] == lower)
+            # One doubled letter is common in foreign words, and at the end of foreign names.
+            is_drawn_out = case == LOWER and short + short[-1] == lower
+            is_telling = dropped > 1 or not lower.isascii() or is_drawn_out
             is_word = is_vietnamese_syllable(short) or (dropped > 1 and short in self._numbers)
             if is_telling and is_word and (len(short) > 1 or not short.isascii()):
                 return short
@@ -86,7 +88,7 @@ class Restorer:
         meant = self.spellings.get(lower)
         plain = meant or lower
         if not meant and lower.isalpha() and (case == LOWER or len(lower) > 4 or lower[-1] > "z"):
-            plain = self._unstretched(lower)
+            plain = self._unstretched(lower, case)
         form = self._numbers.get(plain) or self._numbers[kind_of(plain)]
         is_syllable = is_vietnamese_syllable(plain)
         doubt = 0.0 if meant else float(self.arrays["doubt"][form])
@@ -111,7 +113,7 @@ class Restorer:
         return {index: recase(reading, norms[index]) for index, reading in readings.items()}
 
     def _read_runs(self, clues: list[Clue], runs: list[tuple[int, int, bool]]) -> dict[int, str]:
-        reach = len(self.arrays["layers.bias"]) + 1
+        reach = len(self.arrays["layers.bias"]) + 1 + ROUNDS
         # How likely the typed form may be, and still be replaced.
         limits, is_seen = np.zeros(len(clues)), np.zeros(len(clues), bool)
         for start, end, is_bare in runs:

@@ -4,12 +4,15 @@ import numpy as np
 
 from ..serialization import Arrays
 from .convolution import convolve, find_rows
+from .successions import agree, score_successions, succession_keys
 
 # The first forms stand for all that the vocabulary lacks.
 KINDS = EDGE, WORD, NUMBER, SYMBOL = "<edge>", "<word>", "<number>", "<symbol>"
 LOWER, TITLE, UPPER = range(3)
 # The rows of these tables are int8, with a scale each.
 TABLES = "forms", "pairs", "readings"
+# So many of the network's likeliest readings are weighed against their neighbours.
+_FINALISTS = 4
 
 
 def kind_of(form: str) -> str:
@@ -22,7 +25,7 @@ def case_of(form: str) -> int:
 
 def pair_keys(bare: np.ndarray) -> np.ndarray:
     """Of each form without its diacritics and the one before it. Form 0 is the edge."""
-    return np.append(0, bare[:-1]).astype(np.int64) << 16 | bare
+    return succession_keys(np.append(0, bare[:-1]), bare)
 
 
 def list_candidates(starts: np.ndarray, forms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -49,7 +52,11 @@ def score_readings(arrays: Arrays, forms: np.ndarray, cases: np.ndarray) -> np.n
     scores[is_real] = (
         np.einsum("ij,ij->i", readings, outputs[is_real.nonzero()[0]]) + arrays["bias"][real]
     )
-    best = arrays["candidates"][places[:, 0] + scores.argmax(axis=1)]
-    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+    columns = np.argsort(-scores, axis=1, kind="stable")[:, :_FINALISTS]
+    rows = np.arange(len(forms))
+    finalists = arrays["candidates"][(places * is_real)[rows[:, None], columns]]
+    own = scores[rows[:, None], columns] + arrays["priors"][finalists]
+    chances = agree(own, score_successions(arrays, finalists))
+    best = finalists[rows, chances.argmax(axis=1)]
     # A form's first candidate is itself.
-    return np.column_stack([best, weights[:, 0] / weights.sum(axis=1)])
+    return np.column_stack([best, (chances * (columns == 0)).sum(axis=1)])

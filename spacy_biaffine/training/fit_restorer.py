@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -14,40 +13,20 @@ from ..text.chat import SPELLINGS
 from ..text.convolution import find_rows
 from ..text.normalize import strip_diacritics
 from ..text.restorer import Restorer
-from ..text.restoring_network import (
-    KINDS,
-    LOWER,
-    TABLES,
-    TITLE,
-    UPPER,
-    case_of,
-    kind_of,
-    list_candidates,
-    pair_keys,
-)
+from ..text.restoring_network import KINDS, TABLES, list_candidates, pair_keys
 from ..text.syllables import is_vietnamese_syllable
+from .count_successions import NETWORK_WEIGHT, count_successions
+from .restorer_text import Text, draw_sentences, encode, likeness, spoil
 
-_SYLLABLES, _OTHER_FORMS, _PAIRS = 7500, 2500, 60_000
+_SYLLABLES, _OTHER_FORMS, _PAIRS = 7500, 2500, 48_000
 _BATCH = 4096
-_LEARN_RATE = 0.006
-# Of the sentences: without any diacritics, without some, and with chat spellings.
-_BARE, _MIXED, _CHAT = 0.72, 0.14, 0.12
+_TABLE_RATE, _LAYER_RATE, _OTHER_RATE = 0.024, 0.015, 0.0024
+_WEIGHT_DECAY = 0.02
 _CHAT_DOUBT = 6.0
+# How often the stressed text counts, when forms and pairs are chosen.
+_STRESS = 6
 
-
-@dataclass
-class _Text:
-    """Sentences that lie end to end. Each ends with an edge, which is form 0."""
-
-    forms: np.ndarray
-    cases: np.ndarray
-
-    def shuffled(self, generator: np.random.Generator) -> "_Text":
-        ends = np.flatnonzero(self.forms == 0) + 1
-        order = generator.permutation(len(ends))
-        lengths = np.diff(ends, prepend=0)[order]
-        rows = np.arange(len(self.forms)) + (ends[order] - lengths.cumsum()).repeat(lengths)
-        return _Text(self.forms[rows], self.cases[rows])
+Report = Callable[[str], None]
 
 
 def _choose_forms(sentences: Iterable[list[str]]) -> list[str]:
@@ -63,53 +42,7 @@ def _choose_forms(sentences: Iterable[list[str]]) -> list[str]:
     return list(dict.fromkeys([*forms, *map(strip_diacritics, forms)]))
 
 
-def _encode(sentences: Sequence[list[str]], numbers: dict[str, int]) -> _Text:
-    def code(syllable: str) -> int:
-        return 4 * (numbers.get(syllable.lower()) or numbers[kind_of(syllable)]) + case_of(syllable)
-
-    codes = {word: list(map(code, word.split())) for word in set(chain.from_iterable(sentences))}
-    codes[""] = [0]
-    words = chain.from_iterable((*words, "") for words in sentences)
-    text = np.fromiter(chain.from_iterable(map(codes.__getitem__, words)), np.int32)
-    return _Text(text // 4, (text % 4).astype(np.int8))
-
-
-def _spoil(
-    text: _Text, numbers: dict[str, int], bare: np.ndarray, generator: np.random.Generator
-) -> tuple[_Text, np.ndarray]:
-    """The text as typed, and the forms that are meant."""
-    meant, typed, size = text.forms.copy(), text.forms.copy(), len(text.forms)
-    is_edge = meant == 0
-    sentence = is_edge.cumsum(dtype=np.int32) - is_edge
-
-    def draw(count: int = size) -> np.ndarray:
-        return generator.random(count, np.float32)
-
-    def by_sentence() -> np.ndarray:
-        return draw(sentence[-1] + 1)[sentence]
-
-    # Sentences run on, and lose their last mark.
-    kept = ~is_edge | (draw() < 0.6)
-    kept[:-1] &= ~(is_edge[1:] & (meant[:-1] == numbers.get(".", -1)) & (draw(size - 1) < 0.3))
-    in_chat = np.flatnonzero((by_sentence() < _CHAT)[:-1])
-    forms, following = text.forms[in_chat], text.forms[in_chat + 1]
-    variants = Counter(word for _, word in SPELLINGS)
-    for spelling, word in sorted(SPELLINGS, key=lambda pair: " " in pair[1]):
-        first, *rest = (numbers[syllable] for syllable in word.split())
-        places = in_chat[(forms == first) & ((following == rest[0]) if rest else True)]
-        places = places[draw(len(places)) < 0.7 / variants[word]]
-        typed[places], meant[places] = numbers[spelling], numbers[word]
-        kept[places + 1] &= not rest
-    style = by_sentence()
-    is_bare = (style < _BARE) | ((style < _BARE + _MIXED) & (draw() < by_sentence() ** 2))
-    casing = by_sentence()
-    cases = np.select(
-        [casing < 0.35, casing < 0.36, casing < 0.37], [LOWER, TITLE, UPPER], text.cases
-    )
-    return _Text(np.where(is_bare, bare[typed], typed)[kept], cases[kept]), meant[kept]
-
-
-def _tables(clean: _Text, forms: list[str]) -> Arrays:
+def _tables(clean: Text, forms: list[str]) -> Arrays:
     """Each form's bare form, candidates and doubt, and the commonest pairs."""
     numbers = {form: number for number, form in enumerate(forms)}
     bare = np.array([numbers[strip_diacritics(form)] for form in forms], np.int32)
@@ -131,11 +64,11 @@ def _tables(clean: _Text, forms: list[str]) -> Arrays:
         "doubt": np.where([len(found) > 1 for found in lists], doubt, 0).astype(np.float32),
         "starts": np.cumsum([0, *map(len, lists)], dtype=np.int32),
         "candidates": np.concatenate(lists).astype(np.int32),
-        "pair_keys": np.union1d(keys[np.argsort(-pair_counts)[:_PAIRS]], [0]),
+        "pair_keys": np.union1d(keys[np.argsort(-pair_counts)[:_PAIRS]], np.zeros(1, np.uint32)),
     }
 
 
-def _loss(network: Any, arrays: Arrays, typed: _Text, meant: np.ndarray, rows: slice) -> Any:
+def _loss(network: Any, arrays: Arrays, typed: Text, meant: np.ndarray, rows: slice) -> Any:
     import torch
 
     def tensor(array: np.ndarray) -> Any:
@@ -159,46 +92,75 @@ def _loss(network: Any, arrays: Arrays, typed: _Text, meant: np.ndarray, rows: s
     return torch.nn.functional.cross_entropy(table, gold, reduction="sum") / _BATCH
 
 
-def train_restorer(
-    sentences: Sequence[list[str]], epochs: int, report: Callable[[str], None]
-) -> Restorer:
-    """Each sentence is a list of normalised words."""
-    require_torch()
+def _fit_network(
+    arrays: Arrays, epochs: Sequence[Callable[[], tuple[Text, np.ndarray]]], report: Report
+) -> Arrays:
     import torch
 
     from ..nn.convolution import RestoringNetwork
+    from ..nn.muon import Muon
 
     torch.manual_seed(0)
-    generator = np.random.default_rng(0)
-    forms = _choose_forms(sentences)
-    numbers = {form: number for number, form in enumerate(forms)}
-    clean = _encode(sentences, numbers)
-    arrays = _tables(clean, forms)
-    network = RestoringNetwork(
-        forms=len(forms), pairs=len(arrays["pair_keys"]), candidates=len(arrays["candidates"])
-    )
+    forms, pairs, candidates = (len(arrays[name]) for name in ("bare", "pair_keys", "candidates"))
+    network = RestoringNetwork(forms=forms, pairs=pairs, candidates=candidates)
     tables = [network.get_parameter(name) for name in (*TABLES, "bias")]
-    shared = [network.cases, network.output, *network.layers.parameters()]
-    groups = [{"params": tables, "scale": 2.0}, {"params": shared, "scale": 0.4}]
-    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.02, fused=True)
-    for epoch in range(epochs):
-        typed, meant = _spoil(clean.shuffled(generator), numbers, arrays["bare"], generator)
+    others = [network.cases, network.output, network.layers.bias]
+    groups = [{"params": tables, "peak": _TABLE_RATE}, {"params": others, "peak": _OTHER_RATE}]
+    adam = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=_WEIGHT_DECAY, fused=True)
+    muon = Muon(network.layers.weight, _WEIGHT_DECAY)
+    for epoch, read in enumerate(epochs):
+        typed, meant = read()
         losses = []
         for step, start in enumerate(range(0, len(meant), _BATCH), start=1):
-            warmth = 1 if epoch else min(1, step / 50)
-            for group in optimizer.param_groups:
-                left = 1 - (epoch + start / len(meant)) / epochs
-                group["lr"] = _LEARN_RATE * group["scale"] * warmth * left
+            warmth = 1 if epoch else min(1, step / 30)
+            share = warmth * (1 - (epoch + start / len(meant)) / len(epochs))
+            for group in adam.param_groups:
+                group["lr"] = group["peak"] * share
             loss = _loss(network, arrays, typed, meant, slice(start, start + _BATCH))
-            optimizer.zero_grad()
+            network.zero_grad()
             loss.backward()
-            optimizer.step()
+            adam.step()
+            muon.step(_LAYER_RATE * share)
             losses.append(loss.item())
             if step % 500 == 0 or start + _BATCH >= len(meant):
                 report(f"Epoch {epoch + 1}, step {step}: loss {np.mean(losses[-500:]):.3f}")
-    for name, parameter in network.named_parameters():
-        arrays[name] = weights = parameter.detach().numpy().astype(np.float16).astype(np.float32)
-        if name in TABLES:
-            arrays[f"{name}.scale"] = scale = np.abs(weights).max(axis=1) / 127 + 1e-12
-            arrays[name] = np.rint(weights / scale[:, None]).astype(np.int8)
-    return Restorer(forms, arrays)
+    return {name: parameter.detach().numpy() for name, parameter in network.named_parameters()}
+
+
+def _rounded(weights: Arrays) -> Arrays:
+    """Values that float16 holds, and bytes for the large tables."""
+    arrays = dict(weights)
+    for name in TABLES:
+        arrays[f"{name}.scale"] = scale = np.abs(weights[name]).max(axis=1) / 127 + 1e-12
+        arrays[name] = np.rint(weights[name] / scale[:, None]).astype(np.int8)
+    return {
+        name: array.astype(np.float16).astype(np.float32) if array.dtype.kind == "f" else array
+        for name, array in arrays.items()
+    }
+
+
+def train_restorer(
+    sentences: Sequence[list[str]],
+    stressed: Sequence[list[str]],
+    word_list: Iterable[str],
+    epochs: int,
+    report: Report,
+) -> Restorer:
+    """Each sentence is a list of normalised words. `stressed` is the kind of text to do well on."""
+    require_torch()
+    generator = np.random.default_rng(0)
+    forms = _choose_forms(chain(sentences, *[stressed] * _STRESS))
+    numbers = {form: number for number, form in enumerate(forms)}
+    general, wanted = encode(sentences, numbers), encode(stressed, numbers)
+    arrays = _tables(sum([wanted] * _STRESS, general), forms)
+    scores = likeness(general, wanted, arrays["bare"])
+
+    def read_epoch() -> tuple[Text, np.ndarray]:
+        text = draw_sentences(general, scores, generator) + wanted if stressed else general
+        return spoil(text.shuffled(generator), numbers, arrays["bare"], generator)
+
+    weights = _fit_network(arrays, [read_epoch] * epochs, report)
+    weights |= {name: NETWORK_WEIGHT * weights[name] for name in ("output", "bias")}
+    words = encode([[word] for word in word_list], numbers)
+    weights |= count_successions(general, wanted, words, arrays)
+    return Restorer(forms, arrays | _rounded(weights))

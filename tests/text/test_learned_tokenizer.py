@@ -119,6 +119,11 @@ def test_the_models_read_the_restored_copy(shared, typed, clean):
     assert norms(stored) == norms(doc)
 
 
+def test_a_doubled_letter_is_stretched_in_lower_case_and_spelling_in_a_name(shared):
+    text = "Phòng của ông Quinn ở Hyatt ngonn"
+    assert norms(shared.make_doc(text)) == text.lower()[:-1]
+
+
 def test_restoring_can_be_turned_off(trained, cli, tmp_path):
     text = "minh ko nhan duoc hang"
     off = spacy_biaffine.load(trained, config={"nlp.tokenizer.restore": False})
