@@ -51,6 +51,11 @@ def biaf(
     return Block("scorers:BiAF", "biaffine:ArrayBiAF", settings)
 
 
+def diagonal_biaf(width: int = 64, dropout: float = 0.33) -> Block:
+    settings = dict(width=width, dropout=dropout)
+    return Block("scorers:DiagonalBiAF", "biaffine:ArrayDiagonalBiAF", settings)
+
+
 def aoi(
     width: int = 128,
     dropout: float = 0.33,

@@ -5,10 +5,9 @@ from contextlib import ExitStack
 
 import numpy as np
 import torch
-from onnx import TensorProto
 from torch import Tensor, nn
 
-from ..runtime.onnx_graph import WEIGHT_LIMIT, Graph, run_graph
+from ..runtime.onnx_graph import WEIGHT_LIMIT, Graph
 
 # With VNNI, weights of 8 bits do not overflow, and a transformer needs them.
 WIDE_WEIGHT_LIMIT = 127 if getattr(torch.cpu, "_is_vnni_supported", bool)() else WEIGHT_LIMIT
@@ -40,8 +39,8 @@ class Int8Linear(nn.Module):
         self.bias = torch.tensor(bias)
         limit = WEIGHT_LIMIT if sample is None else WIDE_WEIGHT_LIMIT
         graph = Graph()
-        product = graph.affine(graph.round("rows", 1), weight.T, limit=limit)
-        self.session = graph.compile({"rows": TensorProto.FLOAT}, product)
+        rows = graph.round(graph.input("rows", np.float32), 1)
+        self.session = graph.compile(product=graph.affine(rows, weight.T, limit=limit))
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
@@ -55,7 +54,7 @@ class Int8Linear(nn.Module):
         peak = np.maximum(values.max(axis=1), -values.min(axis=1))
         scale = np.maximum(peak, 1e-12)[:, None] / 127
         values *= 1 / scale
-        product = torch.from_numpy(run_graph(self.session, len(rows) * self.size, rows=values))
+        product = torch.from_numpy(self.session.run_rows(len(rows) * self.size, rows=values))
         torch.addcmul(self.bias, product, torch.from_numpy(scale), out=product)
         return product.view(*inputs.shape[:-1], -1)
 

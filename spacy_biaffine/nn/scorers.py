@@ -1,6 +1,6 @@
-"""Scorers of (dependent, head) pairs: BiAF and AOI.
+"""Scorers of (dependent, head) pairs: BiAF, its diagonal form, and AOI.
 
-Both give `outputs` scores for a pair: one for an arc, or one for each label.
+All give `outputs` scores for a pair: one for an arc, or one for each label.
 
 - `scorer(encoded)` scores all pairs: `[batch, output, dependent, head]`.
 - `scorer(encoded, pairs)` scores rows of (sentence, dependent, head): `[pair, output]`.
@@ -120,6 +120,29 @@ class BiAF(nn.Module):
     def _transform(self, dependent: Tensor) -> Tensor:
         """[..., width] -> [..., output, width + 1]"""
         return self.affine(dependent).unflatten(-1, (self.outputs, -1))
+
+
+class DiagonalBiAF(nn.Module):
+    """BiAF with a diagonal W: `score(d, h) = wᵀ (d ⊙ h) + vᵀ d + uᵀ h + b`.
+
+    With many labels it takes a small part of BiAF's products.
+    """
+
+    def __init__(self, input_width: int, outputs: int, *, width: int, dropout: float) -> None:
+        super().__init__()
+        self.roles = RoleMLPs(input_width, width, dropout)
+        self.affine = nn.Linear(3 * width, outputs)
+        nn.init.zeros_(self.affine.weight)
+        nn.init.zeros_(self.affine.bias)
+
+    def forward(self, encoded: Encoded, pairs: Tensor | None = None) -> Tensor:
+        dependent, head = self.roles(encoded.states)
+        if pairs is None:
+            dependent, head = torch.broadcast_tensors(dependent[:, :, None], head[:, None])
+        else:
+            dependent, head = _select(dependent, head, pairs)
+        scores: Tensor = self.affine(torch.cat([dependent * head, dependent, head], dim=-1))
+        return scores.permute(0, 3, 1, 2) if pairs is None else scores
 
 
 class GatheringAttention(nn.Module):

@@ -1,11 +1,13 @@
-"""The AOI scorer of `nn/scorers.py`, in float32 numpy."""
+"""The AOI scorer of `nn/scorers.py`, in float32 numpy after its role MLPs."""
 
 from typing import Any
 
 import numpy as np
 
 from .backend import softmax
-from .weights import Weights, leaky_relu
+from .biaffine import add_role
+from .onnx_graph import Graph, Rounded
+from .weights import Weights
 
 
 class _Attention:
@@ -43,7 +45,6 @@ class ArrayAOI:
         outputs: int,
         *,
         int8: bool,
-        input_step: float | None,
         width: int,
         dropout: float,
         attention_heads: int,
@@ -61,26 +62,30 @@ class ArrayAOI:
         ]
         self.bias = weights.take("bias", outputs) if bias else np.zeros(outputs, np.float32)
 
-    def _gated(self, states: np.ndarray, mask: np.ndarray) -> list[np.ndarray]:
+    def add_roles(self, graph: Graph, states: str | Rounded) -> str:
+        return add_role(graph, states, self.roles)
+
+    add_all_pairs = add_roles
+
+    def _gated(self, roles: np.ndarray, mask: np.ndarray) -> list[np.ndarray]:
         """Dependents and heads [batch, position, output, width], whose products are the scores."""
-        roles = np.split(leaky_relu(self.roles(states)), 2, axis=2)
         vectors = [
             specific(role).reshape(*mask.shape, *self.shape)
-            for specific, role in zip(self.specific, roles, strict=True)
+            for specific, role in zip(self.specific, np.split(roles, 2, axis=2), strict=True)
         ]
         factors = mask.sum(axis=1, dtype=np.float32)[:, None, None] ** self.power, 1
         for attention, role, factor in zip(self.attention, vectors, factors, strict=False):
             role *= (attention(role, mask) * factor)[..., None]
         return vectors
 
-    def all_pairs(self, states: np.ndarray, mask: np.ndarray, tags: Any) -> np.ndarray:
-        dependent, head = (role[:, :, 0] for role in self._gated(states, mask))
+    def all_pairs(self, roles: np.ndarray, mask: np.ndarray, tags: Any) -> np.ndarray:
+        dependent, head = (role[:, :, 0] for role in self._gated(roles, mask))
         return dependent @ head.swapaxes(1, 2) + self.bias
 
     def chosen_pairs(
-        self, states: np.ndarray, mask: np.ndarray, tags: Any, pairs: np.ndarray
+        self, roles: np.ndarray, mask: np.ndarray, tags: Any, pairs: np.ndarray
     ) -> np.ndarray:
-        dependents, heads = self._gated(states, mask)
+        dependents, heads = self._gated(roles, mask)
         sentence, dependent, head = pairs.T
         chosen = dependents[sentence, dependent], heads[sentence, head]
         return np.einsum("pow,pow->po", *chosen) + self.bias

@@ -1,28 +1,32 @@
-"""The encoder of `nn/residual_stack.py` as one ONNX graph.
+"""The encoder of `nn/residual_stack.py` as part of an ONNX graph.
 
-Its tensors are [1, batch, position, width]: to a convolution, a batch is one image.
+Its states are [1, position, batch, width]: to a convolution, a batch is one image.
 """
 
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto
 
-from .backend import BOUND, EPSILON, HEAD_WIDTH, REACH, offset_columns, parse_layers, present
+from .backend import BOUND, EPSILON, HEAD_WIDTH, REACH, offset_columns, parse_layers
 from .lstm import ArrayBiLSTM
 from .onnx_graph import MICROSOFT, Graph, Rounded, quantize_columns
-from .threads import map_parts
 from .weights import Affine, Weights
 
 _STEP = BOUND / 127
 _FIRST = np.array([0])
 
 
-def _clipped(graph: Graph, values: str, int8: bool) -> str | Rounded:
-    if int8:
-        return graph.round(values, _STEP)
+def _normalised(graph: Graph, states: str, gains: np.ndarray) -> str:
+    return graph.add("SimplifiedLayerNormalization", states, gains, epsilon=EPSILON)
+
+
+def _bounded(graph: Graph, values: str) -> str:
     return graph.add("Clip", values, np.array(-BOUND, "f"), np.array(BOUND, "f"))
+
+
+def _clipped(graph: Graph, values: str, int8: bool) -> str | Rounded:
+    return graph.round(values, _STEP) if int8 else _bounded(graph, values)
 
 
 class _Convolution:
@@ -30,10 +34,11 @@ class _Convolution:
         self.distance, self.int8, self.output_width = distance, int8, width
         self.filters = weights.linear("filters", 3 * width, width)
 
-    def add_to(self, graph: Graph, inputs: str, output: Affine) -> str:
-        options: Any = {"pads": [0, self.distance] * 2, "dilations": [1, self.distance]}
+    def add_to(self, graph: Graph, states: str, output: Affine) -> str:
+        options: Any = {"pads": [self.distance, 0] * 2, "dilations": [self.distance, 1]}
         weight, bias = self.filters
-        inputs = graph.add("Mul", inputs, "mask")
+        inputs = _normalised(graph, states, np.ones(self.output_width, np.float32))
+        inputs = graph.add("Mul", inputs, graph.input("mask", np.float32))
         rows = _clipped(graph, inputs, self.int8)
         if isinstance(rows, str):
             image = graph.add("Transpose", rows, perm=[0, 3, 1, 2])
@@ -55,8 +60,8 @@ class _Convolution:
 
 
 def _as_kernel(weight: np.ndarray) -> np.ndarray:
-    """[output, neighbour * input] -> [output, input, 1, neighbour]"""
-    return weight.reshape(len(weight), 1, 3, -1).transpose(0, 3, 1, 2)
+    """[output, neighbour * input] -> [output, input, neighbour, 1]"""
+    return weight.reshape(len(weight), 3, 1, -1).transpose(0, 3, 1, 2)
 
 
 class _Attention:
@@ -65,33 +70,51 @@ class _Attention:
         self.roles = weights.linear("roles", width, 3 * self.output_width)
         self.offset_bias = weights.take("offset_bias", heads, 2 * REACH + 1)
 
-    def add_to(self, graph: Graph, inputs: str, output: Affine) -> str:
-        rows = _clipped(graph, graph.add("Squeeze", inputs, _FIRST), self.int8)
+    def add_to(self, graph: Graph, states: str, output: Affine) -> str:
+        inputs = _normalised(graph, states, np.ones(len(output.bias), np.float32))
+        rows = _clipped(graph, _swapped(graph, graph.add("Squeeze", inputs, _FIRST)), self.int8)
         parts = zip(*(np.split(array, 3) for array in self.roles), strict=True)
+        offsets = graph.input_by_size("offsets", partial(offset_columns, marks_root=False))
         attended = graph.add(
             "MultiHeadAttention",
             *(graph.affine(rows, *part) for part in parts),
-            *("", "lengths", graph.add("Gather", self.offset_bias[None], "offsets", axis=2)),
+            *("", graph.input("lengths", np.int32)),
+            graph.add("Gather", self.offset_bias[None], offsets, axis=2),
             domain=MICROSOFT,
             num_heads=self.heads,
         )
-        return graph.affine(_clipped(graph, attended, self.int8), *output)
+        return graph.affine(_clipped(graph, _swapped(graph, attended), self.int8), *output)
+
+
+def _swapped(graph: Graph, rows: str) -> str:
+    """Between [position, batch, width] and [batch, position, width]."""
+    return graph.add("Transpose", rows, perm=[1, 0, 2])
 
 
 class _Recurrence:
     def __init__(self, weights: Weights, width: int, units: int, int8: bool) -> None:
         self.output_width = 2 * units
         self.lstm = ArrayBiLSTM(weights, width, int8=int8, width=units, depth=1)
+        # The norm's gains divide by it, and one clip then serves both.
+        self.lstm.input_range = np.minimum(self.lstm.input_range, BOUND)
 
-    def add_to(self, graph: Graph, inputs: str, output: Affine) -> str:
-        rows = _clipped(graph, graph.add("Squeeze", inputs, _FIRST), int8=False)
-        assert isinstance(rows, str)
-        states = graph.add("Reshape", self.lstm.add_to(graph, rows), np.array([0, 0, -1]))
-        if not self.lstm.int8:
-            return graph.affine(states, *output)
-        sentinels = np.repeat([self.lstm.width, self.output_width], 2)
+    def add_to(self, graph: Graph, states: str, output: Affine) -> str:
+        lstm, rows = self.lstm, graph.add("Squeeze", states, _FIRST)
+        if not lstm.int8:
+            inputs = _bounded(graph, _normalised(graph, rows, np.ones_like(lstm.input_range)))
+            return graph.affine(_side_by_side(graph, lstm.add_layers(graph, inputs)), *output)
+        inputs = lstm.add_bounds(graph, _normalised(graph, rows, 1 / lstm.input_range))
+        hidden = graph.round(lstm.add_layers(graph, inputs), 1 / 127)
+        sentinels = np.repeat([lstm.width, self.output_width], 2)
         weight = np.insert(output.weight, sentinels, 0, axis=1)
-        return graph.affine(graph.round(states, 1 / 127), weight, output.bias)
+        hidden = hidden._replace(name=_side_by_side(graph, hidden.name))
+        return graph.affine(hidden, weight, output.bias)
+
+
+def _side_by_side(graph: Graph, states: str) -> str:
+    """[position, direction, batch, unit] -> [position, batch, direction * unit]"""
+    states = graph.add("Transpose", states, perm=[0, 2, 1, 3])
+    return graph.add("Reshape", states, np.array([0, 0, -1]))
 
 
 _MIXERS: dict[str, Any] = dict(convolution=_Convolution, attention=_Attention, lstm=_Recurrence)
@@ -107,36 +130,11 @@ class ArrayResidualStack:
         for number, (kind, size) in enumerate(parse_layers(layers)):
             mixer = _MIXERS[kind](weights / f"mixers.{number}", width, size, int8)
             self.layers += [(mixer, weights.linear(f"outputs.{number}", mixer.output_width, width))]
-        self.attends = any(isinstance(mixer, _Attention) for mixer, _ in self.layers)
 
-    @cached_property
-    def session(self) -> Any:
-        graph, gains = Graph(), np.ones(self.output_width, np.float32)
-
-        def normalised(states: str) -> str:
-            return graph.add("SimplifiedLayerNormalization", states, gains, epsilon=EPSILON)
-
-        states = "inputs"
+    def encode(self, graph: Graph, inputs: str) -> str:
+        """[position, batch, width] -> [batch, position, width]"""
+        states = graph.add("Unsqueeze", inputs, _FIRST)
         for mixer, output in self.layers:
-            states = graph.add("Add", states, mixer.add_to(graph, normalised(states), output))
-        clipped = _clipped(graph, normalised(states), int8=False)
-        assert isinstance(clipped, str)
-        kinds = dict(inputs=TensorProto.FLOAT, mask=TensorProto.FLOAT, lengths=TensorProto.INT32)
-        return graph.compile(
-            kinds | (dict(offsets=TensorProto.INT64) if self.attends else {}), clipped
-        )
-
-    def __call__(self, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        batch, size, width = values.shape
-        mask = present(lengths, size)[None, :, :, None].astype(np.float32)
-        counts, shared = lengths.astype(np.int32), {}
-        if self.attends:
-            shared["offsets"] = offset_columns(size, marks_root=False)
-
-        def encode(rows: slice) -> np.ndarray:
-            inputs = {"inputs": values[None, rows], "mask": mask[:, rows], "lengths": counts[rows]}
-            return self.session.run(None, inputs | shared)[0][0]
-
-        work = values.size * 4 * width * len(self.layers)
-        parts = map_parts(encode, batch, work=work, parts=1)
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+            states = graph.add("Add", states, mixer.add_to(graph, states, output))
+        rows = _swapped(graph, graph.add("Squeeze", states, _FIRST))
+        return _bounded(graph, _normalised(graph, rows, np.ones(self.output_width, np.float32)))

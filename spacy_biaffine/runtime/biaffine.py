@@ -1,17 +1,21 @@
-"""The BiAF scorer as ONNX graphs."""
+"""The BiAF scorers as parts of ONNX graphs.
 
-from functools import cached_property
+The network's graph computes `add_all_pairs` or `add_roles`. `all_pairs` or `chosen_pairs` then
+makes scores of that.
+"""
+
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto
 
 from .backend import LEAK, REACH, TAG_ROWS, offset_columns
-from .onnx_graph import MICROSOFT, Graph, Rounded, run_graph
+from .onnx_graph import MICROSOFT, Graph, Rounded, Session
 from .weights import Affine, Weights
 
-# The outer products of one call stay in the CPU's cache, at four bytes each.
+# The products of one call stay in the CPU's cache, at four bytes each.
 _PRODUCTS_PER_CALL = 200_000
+_OFFSETS = 2 * REACH + 2
 
 
 class ArrayBiAF:
@@ -22,98 +26,130 @@ class ArrayBiAF:
         outputs: int,
         *,
         int8: bool,
-        input_step: float | None,
         width: int,
         dropout: float,
         scale_by_tags: bool,
         offsets: bool,
     ) -> None:
-        """With an `input_step`, the states are rounded to its multiples for the role MLPs."""
-        self.outputs, self.width, self.input_step = outputs, width, input_step
-        self.offsets = weights.linear("offsets", width, 2 * REACH + 2) if offsets else None
+        self.outputs, self.width = outputs, width
+        self.offsets = weights.linear("offsets", width, _OFFSETS) if offsets else None
         self.roles = weights.linear("roles.linear", input_width, 2 * width)
         self.affine = weights.linear("affine", width, outputs * (width + 1))
-        self.size = self.roles.weight.size + self.affine.weight.size
         self.reads_tags = scale_by_tags
         self.int8 = int8 and not scale_by_tags
         if scale_by_tags:
             self.tag_scales = weights.take("tag_scales", outputs, 2, TAG_ROWS + 1)
 
-    # Arcs need only the first graph, and labels only the others.
-    @cached_property
-    def _all_pairs(self) -> Any:
-        return _all_pairs(self)
+    def add_all_pairs(self, graph: Graph, states: str | Rounded) -> str:
+        """[batch, position, width] -> [batch, dependent, head], for a scorer with one output."""
+        dependent, head = _add_each_role(graph, states, self.roles)
+        weight, bias = self.affine
+        transformed = graph.affine(dependent, weight[:-1], bias[:-1])
+        scores = graph.add("FusedMatMul", transformed, head, transB=1, domain=MICROSOFT)
+        if not self.offsets:
+            return graph.add("Add", scores, graph.affine(dependent, weight[-1:], bias[-1:]))
+        # The dependent's own term is the same at every offset.
+        offset_weight, offset_bias = self.offsets
+        terms = graph.affine(dependent, offset_weight + weight[-1], offset_bias + bias[-1])
+        places = graph.input_by_size("offset_places", _offset_places)
+        terms = graph.add("Gather", graph.add("Flatten", terms), places, axis=1)
+        return graph.add("Add", scores, terms)
+
+    def all_pairs(self, scores: np.ndarray, mask: np.ndarray, tags: Any) -> np.ndarray:
+        if not self.reads_tags:
+            return scores
+        dependent, head = self.tag_scales[0][:, tags]
+        return scores * (dependent[:, :, None] * head[:, None])
+
+    def add_roles(self, graph: Graph, states: str | Rounded) -> str:
+        return add_role(graph, states, self.roles)
 
     @cached_property
-    def _roles(self) -> Any:
-        graph = Graph()
-        roles = _role(graph, _states(graph, self), self.roles)
-        return graph.compile({"states": TensorProto.FLOAT}, roles)
-
-    @cached_property
-    def _chosen_pairs(self) -> Any:
+    def _chosen_pairs(self) -> Session:
         return _chosen_pairs(self)
 
-    def all_pairs(self, states: np.ndarray, mask: np.ndarray, tags: Any) -> np.ndarray:
-        """[batch, dependent, head], for a scorer with one output."""
-        inputs = {"states": states}
-        if self.offsets:
-            inputs["columns"] = offset_columns(mask.shape[1])[None].repeat(len(mask), axis=0)
-        scores = run_graph(self._all_pairs, mask.size * self.size, parts=1, **inputs)
-        if self.reads_tags:
-            dependent, head = self.tag_scales[0][:, tags]
-            scores *= dependent[:, :, None] * head[:, None]
-        return scores
-
     def chosen_pairs(
-        self, states: np.ndarray, mask: np.ndarray, tags: Any, pairs: np.ndarray
+        self, roles: np.ndarray, mask: np.ndarray, tags: Any, pairs: np.ndarray
     ) -> np.ndarray:
         """[pair, output]"""
-        if not len(pairs):
-            return np.zeros((0, self.outputs), np.float32)
-        sentence, dependent, head = pairs.T
-        roles = run_graph(self._roles, states.size * 2 * self.width, states=states)
-        scores = run_graph(
-            self._chosen_pairs,
-            len(sentence) * self.size,
-            parts=1 + len(sentence) * self.width**2 // _PRODUCTS_PER_CALL,
-            dependent=roles[sentence, dependent, : self.width],
-            head=roles[sentence, head, self.width :],
-        )
+        scores = _score_pairs(self._chosen_pairs, roles, pairs, self.width**2, self.outputs)
         if self.reads_tags:
+            sentence, dependent, head = pairs.T
             scores *= self.tag_scales[:, 0, tags[sentence, dependent]].T
             scores *= self.tag_scales[:, 1, tags[sentence, head]].T
         return scores
 
 
-def _states(graph: Graph, scorer: ArrayBiAF) -> str | Rounded:
-    return graph.round("states", scorer.input_step) if scorer.input_step else "states"
+class ArrayDiagonalBiAF:
+    reads_tags = False
+
+    def __init__(
+        self, weights: Weights, input_width: int, outputs: int, *, width: int, **_: float
+    ) -> None:
+        self.roles = weights.linear("roles.linear", input_width, 2 * width)
+        self.affine = weights.linear("affine", 3 * width, outputs)
+
+    def add_all_pairs(self, graph: Graph, states: str | Rounded) -> str:
+        dependent, head = _add_each_role(graph, states, self.roles)
+        products, own, heads = np.split(self.affine.weight, 3, axis=1)
+        transformed = graph.add("Add", graph.add("Mul", dependent, products), heads)
+        scores = graph.add("FusedMatMul", transformed, head, transB=1, domain=MICROSOFT)
+        return graph.add("Add", scores, graph.affine(dependent, own, self.affine.bias))
+
+    def all_pairs(self, scores: np.ndarray, mask: np.ndarray, tags: Any) -> np.ndarray:
+        return scores
+
+    def add_roles(self, graph: Graph, states: str | Rounded) -> str:
+        return add_role(graph, states, self.roles)
+
+    @cached_property
+    def _chosen_pairs(self) -> Session:
+        graph = Graph()
+        roles = [graph.input(name, np.float32) for name in ("dependent", "head")]
+        terms = graph.add("Concat", graph.add("Mul", *roles), *roles, axis=1)
+        return graph.compile(scores=graph.affine(terms, *self.affine))
+
+    def chosen_pairs(
+        self, roles: np.ndarray, mask: np.ndarray, tags: Any, pairs: np.ndarray
+    ) -> np.ndarray:
+        outputs, products = self.affine.weight.shape
+        return _score_pairs(self._chosen_pairs, roles, pairs, products, outputs)
 
 
-def _role(graph: Graph, states: str | Rounded, layer: Affine) -> str:
+def add_role(graph: Graph, states: str | Rounded, layer: Affine) -> str:
     return graph.add("LeakyRelu", graph.affine(states, *layer), alpha=LEAK)
 
 
-def _all_pairs(scorer: ArrayBiAF) -> Any:
-    """[batch, position, width] -> [batch, dependent, head]"""
-    graph, kinds = Graph(), {"states": TensorProto.FLOAT}
-    states, halves = _states(graph, scorer), (np.split(array, 2) for array in scorer.roles)
-    dependent, head = (_role(graph, states, layer) for layer in map(Affine, *halves))
-    weight, bias = scorer.affine
-    transformed = graph.affine(dependent, weight[:-1], bias[:-1])
-    scores = graph.add("FusedMatMul", transformed, head, transB=1, domain=MICROSOFT)
-    if scorer.offsets:
-        # The dependent's own term is the same at every offset.
-        offset_weight, offset_bias = scorer.offsets
-        terms = graph.affine(dependent, offset_weight + weight[-1], offset_bias + bias[-1])
-        terms = graph.add("GatherElements", terms, "columns", axis=2)
-        kinds["columns"] = TensorProto.INT64
-    else:
-        terms = graph.affine(dependent, weight[-1:], bias[-1:])
-    return graph.compile(kinds, graph.add("Add", scores, terms))
+def _add_each_role(graph: Graph, states: str | Rounded, roles: Affine) -> list[str]:
+    halves = (np.split(array, 2) for array in roles)
+    return [add_role(graph, states, layer) for layer in map(Affine, *halves)]
 
 
-def _chosen_pairs(scorer: ArrayBiAF) -> Any:
+@lru_cache(maxsize=64)
+def _offset_places(size: int) -> np.ndarray:
+    """[dependent, head]: each pair's place among a sentence's terms [dependent, offset]."""
+    return (offset_columns(size) + _OFFSETS * np.arange(size)[:, None]).astype(np.int32)
+
+
+def _score_pairs(
+    session: Session, roles: np.ndarray, pairs: np.ndarray, products: int, outputs: int
+) -> np.ndarray:
+    """roles: [batch, position, 2 * width]. `products` counts those of one pair and output."""
+    if not len(pairs):
+        return np.zeros((0, outputs), np.float32)
+    _, size, width = roles.shape
+    # [role, pair]: rows of `halves`.
+    rows = np.array([[2 * size, 2, 0], [2 * size, 0, 2]]).dot(pairs.T)
+    halves = roles.reshape(-1, width // 2)
+    return session.run_rows(
+        len(pairs) * products * outputs,
+        parts=1 + len(pairs) * products // _PRODUCTS_PER_CALL,
+        dependent=halves.take(rows[0], axis=0),
+        head=halves[1:].take(rows[1], axis=0),
+    )
+
+
+def _chosen_pairs(scorer: ArrayBiAF) -> Session:
     """Each pair's two roles -> [pair, output].
 
     `hᵀ W d` is the outer product of h and d times the flattened W, so one product serves
@@ -123,7 +159,7 @@ def _chosen_pairs(scorer: ArrayBiAF) -> Any:
     width = scorer.width
     weight = scorer.affine.weight.reshape(scorer.outputs, width + 1, width)
     bias = scorer.affine.bias.reshape(scorer.outputs, width + 1)
-    roles = ["head", "dependent"]
+    roles = [graph.input(name, np.float32) for name in ("head", "dependent")]
     linear_weight = np.concatenate([bias[:, :-1], weight[:, -1]], axis=1)
     linear = graph.affine(graph.add("Concat", *roles, axis=1), linear_weight, bias[:, -1])
 
@@ -136,4 +172,4 @@ def _chosen_pairs(scorer: ArrayBiAF) -> Any:
     rows = graph.round(outer, 1 / 127) if scorer.int8 else outer
     scores = graph.affine(rows, weight[:, :-1].reshape(scorer.outputs, -1))
     scores = graph.add("Add", graph.add("Mul", scores, graph.add("Mul", *peaks)), linear)
-    return graph.compile(dict.fromkeys(roles, TensorProto.FLOAT), scores)
+    return graph.compile(scores=scores)

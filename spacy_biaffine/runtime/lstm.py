@@ -1,19 +1,13 @@
 """The BiLSTM in ONNX Runtime."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
 
 import numpy as np
-from onnx import TensorProto
 
 from .onnx_graph import MICROSOFT, Graph, quantize_columns
-from .threads import map_parts
 from .weights import Weights
 
 _SENTINELS = np.array([-1, 1], np.float32)
-# Parts of a sorted batch have less padding than the whole, and their gates stay in the CPU's cache.
-_POSITIONS_PER_CALL = 500
 
 
 class ArrayBiLSTM:
@@ -46,33 +40,29 @@ class ArrayBiLSTM:
             )
             for layer in range(depth)
         ]
-        self.size = sum(array.size for layer in self.layers for array in layer)
 
-    @cached_property
-    def session(self) -> Any:
-        graph = Graph()
-        states = self._add_layers(graph, "inputs")
-        kinds = {"inputs": TensorProto.FLOAT, "lengths": TensorProto.INT32}
-        return graph.compile(kinds | ({"start": TensorProto.FLOAT} if self.int8 else {}), states)
-
-    def add_to(self, graph: Graph, inputs: str) -> str:
-        """For a larger graph that has "lengths".
-
-        [batch, position, width] -> [batch, position, direction, unit], with any sentinels last.
-        """
-        inputs, start = graph.add("Transpose", inputs, perm=[1, 0, 2]), "start"
+    def encode(self, graph: Graph, inputs: str) -> str:
+        """[position, batch, width] -> [batch, position, width]"""
         if self.int8:
-            inputs = graph.add("Mul", inputs, 1 / self.input_range)
-            inputs = graph.add("Clip", inputs, *(np.array(end) for end in _SENTINELS))
-            shape = graph.add("Concat", graph.add("Shape", inputs, end=2), np.array([2]), axis=0)
-            inputs = graph.add("Concat", inputs, graph.add("Expand", _SENTINELS, shape), axis=2)
-            batch = graph.add("Shape", "lengths")
+            inputs = self.add_bounds(graph, graph.add("Div", inputs, self.input_range))
+        states = graph.add("Transpose", self.add_layers(graph, inputs), perm=[2, 0, 1, 3])
+        if self.int8:
+            states = graph.add("Slice", states, *np.array([[0], [self.width], [3]]))
+        return graph.add("Reshape", states, np.array([0, 0, -1]))
+
+    def add_bounds(self, graph: Graph, inputs: str) -> str:
+        """For int8, on inputs that were divided by their range: clip, and append the sentinels."""
+        inputs = graph.add("Clip", inputs, *(np.array(end) for end in _SENTINELS))
+        # The mask has the shape that is needed.
+        blank = graph.add("Mul", graph.input("mask", np.float32), np.array(0, np.float32))
+        return graph.add("Concat", inputs, graph.add("Add", blank, _SENTINELS), axis=2)
+
+    def add_layers(self, graph: Graph, states: str) -> str:
+        """[position, batch, width] -> [position, direction, batch, unit], with sentinels last."""
+        batch, start = graph.add("Shape", graph.input("lengths", np.int32)), ""
+        if self.int8:
             shape = graph.add("Concat", np.array([2]), batch, np.array([1]), axis=0)
             start = graph.add("Expand", np.pad(_SENTINELS, (self.width, 0)), shape)
-        return graph.add("Transpose", self._add_layers(graph, inputs, start), perm=[2, 0, 1, 3])
-
-    def _add_layers(self, graph: Graph, states: str, start: str = "start") -> str:
-        """states: [position, batch, width]"""
         for depth, layer in enumerate(self.layers):
             if depth:
                 states = graph.add("Transpose", states, perm=[0, 2, 1, 3])
@@ -116,28 +106,3 @@ class ArrayBiLSTM:
             direction="bidirectional",
             hidden_size=width + 2,
         )
-
-    def __call__(self, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        batch, size, _ = values.shape
-        counts = lengths.astype(np.int32)
-        outputs = np.zeros((batch, size, 2, self.width), np.float32)
-
-        def encode(rows: slice) -> None:
-            longest = counts[rows].max()
-            states = self._encode(values[rows, :longest].transpose(1, 0, 2), counts[rows])
-            outputs[rows, :longest] = states[..., : self.width].transpose(2, 0, 1, 3)
-
-        area = batch * size
-        map_parts(encode, batch, work=area * self.size, parts=1 + area // _POSITIONS_PER_CALL)
-        return outputs.reshape(batch, size, -1)
-
-    def _encode(self, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """[position, batch, width] -> [position, direction, batch, unit]"""
-        if not self.int8:
-            return self.session.run(None, {"inputs": values.copy(), "lengths": lengths})[0]
-        inputs = np.empty((*values.shape[:2], values.shape[2] + 2), np.float32)
-        np.divide(values, self.input_range, out=inputs[..., :-2])
-        start = np.zeros((2, len(lengths), self.width + 2), np.float32)
-        inputs[..., -2:] = start[..., -2:] = _SENTINELS
-        inputs.clip(-1, 1, out=inputs)
-        return self.session.run(None, {"inputs": inputs, "lengths": lengths, "start": start})[0]

@@ -3,7 +3,8 @@
 import importlib
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -52,12 +53,50 @@ class Rounded(NamedTuple):
     zero: np.ndarray
 
 
+@dataclass
+class Session:
+    """A compiled graph."""
+
+    runtime: Any
+    # The inputs that the caller gives, and those that follow from the number of positions.
+    given: list[str]
+    by_size: dict[str, Callable[[int], np.ndarray]]
+    outputs: list[str]
+
+    def run(self, size: int = 0, **arrays: np.ndarray) -> dict[str, np.ndarray]:
+        """Arrays that the graph does not read are ignored."""
+        inputs = {name: arrays[name] for name in self.given}
+        for name, make in self.by_size.items():
+            inputs[name] = make(size)
+        return dict(zip(self.outputs, self.runtime.run(self.outputs, inputs), strict=True))
+
+    def run_rows(self, work: int, *, parts: int = 1, **arrays: np.ndarray) -> np.ndarray:
+        """For a graph whose inputs and one output can be split along their first axis."""
+
+        def run_part(rows: slice) -> np.ndarray:
+            return self.runtime.run(self.outputs, {n: a[rows] for n, a in arrays.items()})[0]
+
+        outputs = map_parts(run_part, len(arrays[self.given[0]]), work=work, parts=parts)
+        return outputs[0] if len(outputs) == 1 else np.concatenate(outputs)
+
+
 class Graph:
-    """Builds an ONNX graph with one output."""
+    """Builds an ONNX graph whose outputs are float32."""
 
     def __init__(self) -> None:
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
+        self._inputs: dict[str, np.dtype] = {}
+        self._by_size: dict[str, Callable[[int], np.ndarray]] = {}
+
+    def input(self, name: str, kind: type) -> str:
+        self._inputs[name] = np.dtype(kind)
+        return name
+
+    def input_by_size(self, name: str, make: Callable[[int], np.ndarray]) -> str:
+        """An input that depends on the number of positions alone."""
+        self._by_size[name] = make
+        return self.input(name, make(1).dtype.type)
 
     def add(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
         names = []
@@ -92,13 +131,14 @@ class Graph:
             "MatMulIntegerToFloat", *inputs, "" if bias is None else bias, domain=MICROSOFT
         )
 
-    def compile(self, inputs: Mapping[str, int], output: str) -> Any:
-        onnxruntime = _start_onnxruntime()
+    def compile(self, **outputs: str) -> Session:
+        onnxruntime, describe = _start_onnxruntime(), helper.make_tensor_value_info
+        named = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
         graph = helper.make_graph(
-            self._nodes,
+            self._nodes + named,
             "graph",
-            [helper.make_tensor_value_info(name, kind, None) for name, kind in inputs.items()],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
+            [describe(n, helper.np_dtype_to_tensor_dtype(k), None) for n, k in self._inputs.items()],
+            [describe(name, TensorProto.FLOAT, None) for name in outputs],
             self._constants,
         )
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
@@ -108,27 +148,19 @@ class Graph:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         options.log_severity_level = 3
-        return onnxruntime.InferenceSession(
+        runtime = onnxruntime.InferenceSession(
             model.SerializeToString(), options, providers=["CPUExecutionProvider"]
         )
-
-
-def run_graph(session: Any, work: int, *, parts: int = 1, **inputs: np.ndarray) -> np.ndarray:
-    """Run a graph whose inputs and output can be split along their first axis."""
-
-    def run_part(rows: slice) -> np.ndarray:
-        return session.run(None, {name: array[rows] for name, array in inputs.items()})[0]
-
-    outputs = map_parts(run_part, len(next(iter(inputs.values()))), work=work, parts=parts)
-    return outputs[0] if len(outputs) == 1 else np.concatenate(outputs)
+        given = [name for name in self._inputs if name not in self._by_size]
+        return Session(runtime, given, self._by_size, list(outputs))
 
 
 @cache
 def _softmax() -> Any:
     graph = Graph()
-    return graph.compile({"scores": TensorProto.FLOAT}, graph.add("Softmax", "scores"))
+    return graph.compile(chances=graph.add("Softmax", graph.input("scores", np.float32))).runtime
 
 
 def softmax_rows(scores: np.ndarray) -> np.ndarray:
     """In float32. numpy is several times slower along a short axis."""
-    return _softmax().run(None, {"scores": scores.astype(np.float32, copy=False)})[0]
+    return _softmax().run(["chances"], {"scores": scores.astype(np.float32, copy=False)})[0]

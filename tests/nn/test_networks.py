@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from spacy_biaffine.layers.blocks import aoi, biaf, bilstm, self_attention
+from spacy_biaffine.layers.blocks import aoi, biaf, bilstm, diagonal_biaf, self_attention
 from spacy_biaffine.nn.dropout import VariationalDropout
 from spacy_biaffine.nn.encoders import presence_mask
 from spacy_biaffine.nn.int8 import Int8Linear
@@ -17,6 +17,7 @@ LENGTHS = torch.tensor([7, 3, 5])
 MASK = presence_mask(LENGTHS, 7)
 SCORERS = {
     "biaf": biaf(8),
+    "diagonal": diagonal_biaf(8),
     "aoi": aoi(8),
     "aoi-paper": aoi(8, balanced=False, bias=False),
     "no-gathering": aoi(8, attention_heads=0),

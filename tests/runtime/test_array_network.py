@@ -1,14 +1,12 @@
 """The runtime against torch, which is its oracle."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 import torch
 
 import spacy_biaffine
 from spacy_biaffine.errors import InputError
-from spacy_biaffine.layers.blocks import aoi, biaf, bilstm, residual_stack
+from spacy_biaffine.layers.blocks import aoi, biaf, bilstm, diagonal_biaf, residual_stack
 from spacy_biaffine.layers.parser_model import parser_model
 from spacy_biaffine.layers.word_features import character_cnn, embed
 from spacy_biaffine.nn.scorers import Encoded
@@ -28,6 +26,7 @@ NETWORKS = {
         "encoder": residual_stack(["convolution 1", "lstm 6", "attention 2", "convolution 9"]),
         "arc_scorer": biaf(8, offsets=True),
     },
+    "diagonal": {"arc_scorer": diagonal_biaf(8), "label_scorer": diagonal_biaf(6)},
     "narrow": {"label_scorer": biaf(3)},
     "second-order": {"second_order_steps": 2, "second_order_width": 4},
 }
@@ -95,15 +94,14 @@ def test_int8_is_close_to_torch_but_not_the_same(name):
         assert 1e-4 < np.linalg.norm(ours - theirs) / np.linalg.norm(theirs) < 0.06
 
 
-def test_int8_gives_a_large_batch_the_states_of_its_sentences_alone(threads):
-    encode = both(precision="int8")[1].context
-    inputs, lengths = torch.randn(50, 40, 12).numpy(), torch.randint(1, 41, (50,)).numpy()
-    inputs[0] *= 1000
-    for sentence, length, found in zip(inputs, lengths, encode(inputs, lengths), strict=True):
-        np.testing.assert_allclose(
-            found[:length], encode(sentence[None, :length], length[None])[0], atol=1e-6
-        )
-        assert not found[length:].any()
+@pytest.mark.parametrize("name", ["biaf", "stack", "diagonal"])
+def test_int8_gives_a_large_batch_the_scores_of_its_sentences_alone(name, threads):
+    network = both(name, "int8")[1]
+    features, lengths = torch.randn(50, 40, 12).numpy(), torch.randint(1, 41, (50,)).numpy()
+    features[0] *= 1000
+    alone = [outputs(network, f[None, :n], n[None]) for f, n in zip(features, lengths, strict=True)]
+    for found, *expected in zip(outputs(network, features, lengths), *alone, strict=True):
+        np.testing.assert_allclose(found, np.concatenate(expected), atol=1e-4)
 
 
 def test_int8_labels_are_close_beside_a_huge_sentence(threads):
@@ -111,18 +109,21 @@ def test_int8_labels_are_close_beside_a_huge_sentence(threads):
     states, pairs = torch.randn(3, 7, 32), torch.randint(3, (2000, 3))
     states[0] *= 1000
     expected = network.label_scorer(Encoded(states, None), pairs).numpy()
-    score = partial(runtime.label_scorer.chosen_pairs, states.numpy(), None, None)
-    found, is_usual = score(pairs.numpy()), pairs[:, 0].numpy() > 0
+    roles = torch.cat(network.label_scorer.roles(states), dim=2).numpy()
+    found, last = (
+        runtime.label_scorer.chosen_pairs(roles, None, None, rows.numpy())
+        for rows in (pairs, pairs[-5:])
+    )
+    is_usual = pairs[:, 0].numpy() > 0
     for rows in (is_usual, ~is_usual):
         assert (
             1e-4 < np.linalg.norm((found - expected)[rows]) / np.linalg.norm(expected[rows]) < 0.03
         )
-    np.testing.assert_allclose(score(pairs.numpy()[-5:]), found[-5:], rtol=1e-5, atol=1e-5)
+    np.testing.assert_allclose(last, found[-5:], rtol=1e-5, atol=1e-5)
 
 
 def test_int8_scores_roles_of_zero_by_their_bias():
     scorer = both(precision="int8")[1].label_scorer
-    scorer.roles = scorer.roles._replace(bias=0 * scorer.roles.bias)
     found = scorer.chosen_pairs(np.zeros((1, 3, 32), "f"), None, None, np.array([[0, 1, 2]]))
     np.testing.assert_allclose(found[0], scorer.affine.bias.reshape(5, -1)[:, -1], atol=1e-6)
 
@@ -148,15 +149,6 @@ def test_weights_that_do_not_fit_the_config_are_refused(model, change):
     config = {f"components.biaffine_parser.model.{key}": value for key, value in change.items()}
     with pytest.raises(InputError, match="do not fit"):
         spacy_biaffine.load(model, config=config)
-
-
-def test_a_stack_in_int8_gives_a_batch_the_states_of_its_sentences_alone(threads):
-    encode = both("stack", "int8")[1].context
-    inputs, lengths = torch.randn(9, 40, 12).numpy(), torch.randint(1, 41, (9,)).numpy()
-    inputs[0] *= 1000
-    for sentence, length, found in zip(inputs, lengths, encode(inputs, lengths), strict=True):
-        alone = encode(sentence[None, :length], length[None])[0]
-        np.testing.assert_allclose(found[:length], alone, atol=1e-5)
 
 
 @pytest.mark.parametrize("layers", [[], ["lstm"], ["convolution 0"], ["lstm 8", "gru 8"]])
