@@ -29,7 +29,9 @@ def products(weights: dict[str, np.ndarray], words: int) -> float:
     seconds = 0.0
     for weight in (array for array in weights.values() if array.ndim == 2):
         graph = Graph()
-        product = graph.affine(graph.round(graph.input("rows", np.float32), 1), weight.astype(np.float32))
+        product = graph.affine(
+            graph.round(graph.input("rows", np.float32), 1), weight.astype(np.float32)
+        )
         session = graph.compile(product=product).runtime
         inputs = {"rows": np.ones((ROWS, weight.shape[1]), np.float32)}
         seconds += min(timed(session.run, None, inputs)[0] for _ in range(5)) * words / ROWS

@@ -2,53 +2,35 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import filterfalse
 from typing import Any, Generic, TypeVar
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-class _Entries(dict):
-    compute: Callable[[Any], Any]
-    keeps: Callable[[Any], bool] | None
+class Memo(dict, Generic[Key, Value]):
+    """A function with a cache: `memo[key]` for one argument, and `memo(keys)` for many.
 
-    def __missing__(self, key: Any) -> Any:
-        value = self.compute(key)
-        if self.keeps is None or self.keeps(key):
-            self[key] = value
-        return value
+    A full cache starts afresh. Keys that are longer than `longest` are not kept.
+    """
 
-
-class Memo(Generic[Key, Value]):
-    """A function with a cache, for many arguments at a time. A full cache starts afresh."""
-
-    def __init__(
-        self,
-        compute: Callable[[Key], Value],
-        size: int,
-        keeps: Callable[[Key], bool] | None = None,
-    ) -> None:
-        self._settings = compute, size, keeps
-        self.size = size
-        self.clear()
+    def __init__(self, compute: Callable[[Key], Value], size: int, longest: int = 0) -> None:
+        self.compute, self.size, self.longest = compute, size, longest
 
     def __reduce__(self) -> tuple[Any, ...]:
         # As state, since the function may be a method of what holds this.
-        return object.__new__, (type(self),), self._settings
+        return dict.__new__, (type(self),), vars(self)
 
-    def __setstate__(self, settings: tuple[Any, ...]) -> None:
-        Memo.__init__(self, *settings)
-
-    def clear(self) -> None:
-        entries = _Entries()
-        entries.compute, _, entries.keeps = self._settings
-        self._entries = entries
+    def __missing__(self, key: Any) -> Value:
+        value = self.compute(key)
+        if not self.longest or len(key) <= self.longest:
+            if len(self) >= self.size:
+                self.clear()
+            self[key] = value
+        return value
 
     def __call__(self, keys: Iterable[Key]) -> list[Value]:
-        if len(self._entries) >= self.size:
-            self.clear()
-        return list(map(self._entries.__getitem__, keys))
+        return list(map(self.__getitem__, keys))
 
 
 class Cache(Generic[Key, Value]):
@@ -71,10 +53,20 @@ class Cache(Generic[Key, Value]):
         self, keys: Sequence[Key], compute: Callable[[list[Key]], Iterable[Value]]
     ) -> list[Value]:
         """The values of `keys`. `compute` gets those that are missing, each once."""
+        with suppress(KeyError):
+            return list(map(self._entries.__getitem__, keys))
+        return self.look_up_at(keys, lambda places: compute([keys[place] for place in places]))
+
+    def look_up_at(
+        self, keys: Sequence[Key], compute: Callable[[list[int]], Iterable[Value]]
+    ) -> list[Value]:
+        """The same, but `compute` gets a place in `keys` for each that is missing."""
         # Another thread may replace the entries, but never empties them.
         entries = self._entries = self._entries if len(self._entries) < self.size else {}
-        with suppress(KeyError):
-            return list(map(entries.__getitem__, keys))
-        missing = list(dict.fromkeys(filterfalse(entries.__contains__, keys)))
-        entries.update(list(zip(missing, compute(missing), strict=True)))
-        return list(map(entries.__getitem__, keys))
+        values: list[Any] = list(map(entries.get, keys))
+        if places := [place for place, value in enumerate(values) if value is None]:
+            missing = {keys[place]: place for place in places}
+            entries.update(list(zip(missing, compute(list(missing.values())), strict=True)))
+            for place in places:
+                values[place] = entries[keys[place]]
+        return values

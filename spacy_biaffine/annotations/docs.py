@@ -27,10 +27,11 @@ from .sentence import (
     has_space_after,
 )
 
-_CELLS = ["ORTH", "LEMMA", "POS", "TAG", "MORPH"]
+_CELLS = ["LEMMA", "POS", "TAG", "MORPH"]
+_SPACING = np.array(["SpaceAfter=No", UNKNOWN], object)
 # By the ID of a string, which is the same in every vocabulary.
 _cells: Cache[int, str] = Cache(100_000)
-_visible: Cache[int, bool] = Cache(100_000)
+_forms: Cache[int, str] = Cache(100_000)
 
 
 @dataclass
@@ -105,6 +106,11 @@ def _clean(value: str) -> str:
     return compose(" ".join(value.replace("\ufeff", "").split())) or UNKNOWN
 
 
+def _form(text: str) -> str:
+    """Empty if nothing of the token is visible."""
+    return _clean(text) if normalize_word(text) else ""
+
+
 def fill_sentence(sentence: Sentence, doc: Doc, *, keep_tags: bool) -> None:
     """Write a parsed Doc's annotation into the sentence that it was made of."""
     has_features = any(row[FEATS] != UNKNOWN for row in sentence.words)
@@ -121,20 +127,14 @@ def fill_sentence(sentence: Sentence, doc: Doc, *, keep_tags: bool) -> None:
             )
 
 
-def _words_and_heads(doc: Doc, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which tokens are words, and each token's nearest ancestor that is one, or else itself."""
-    strings, tokens = doc.vocab.strings, np.arange(len(doc))
-    texts, offsets = table.T
-    is_word = np.array(
-        _visible.look_up(
-            texts.tolist(), lambda new: [bool(normalize_word(strings[k])) for k in new]
-        )
-    )
+def _heads_among_words(is_word: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Each token's nearest ancestor that is a word, or else itself."""
+    tokens = np.arange(len(is_word))
     heads = parents = tokens + offsets.astype(np.int64)
     # Another parser may hang a word from whitespace.
     while (is_behind := ~is_word[heads] & (parents[heads] != heads)).any():
         heads = np.where(is_behind, parents[heads], heads)
-    return is_word, np.where(is_word[heads], heads, tokens)
+    return np.where(is_word[heads], heads, tokens)
 
 
 def split_sentences(doc: Doc) -> Iterator[tuple[Sentence, list[int]]]:
@@ -143,23 +143,27 @@ def split_sentences(doc: Doc) -> Iterator[tuple[Sentence, list[int]]]:
         return
     strings = doc.vocab.strings
     table = doc.to_array(["ORTH", "HEAD", "SPACY", "SENT_START", "DEP", *_CELLS])
-    is_word, heads = _words_and_heads(doc, table[:, :2])
-    is_spaced = (table[:, 2] == 1) | np.append(~is_word[1:], True)
-    tokens = np.flatnonzero(is_word)
-    sentence = np.cumsum(table[:, 3] == 1)
-    counts = np.cumsum(is_word)
+    forms = _forms.look_up(table[:, 0].tolist(), lambda new: [_form(strings[key]) for key in new])
+    is_word = np.fromiter(map(bool, forms), bool, len(forms))
+    heads = _heads_among_words(is_word, table[:, 1])
+    is_spaced = table[:, 2] == 1
+    is_spaced[:-1] |= ~is_word[1:]
+    is_spaced[-1] = True
+    tokens = is_word.nonzero()[0]
+    sentence, counts = (table[:, 3] == 1).cumsum(), is_word.cumsum()
     numbers = counts - (counts - is_word)[sentence.searchsorted(sentence)]
     is_root = (heads == np.arange(len(doc))) | (sentence[heads] != sentence)
-    label, form, lemma, upos, xpos, features = (
+    label, lemma, upos, xpos, features = (
         _cells.look_up(keys, lambda new: [_clean(strings[key]) for key in new])
         for keys in table[tokens, 4:].T.tolist()
     )
-    head = list(map(str, np.where(is_root, 0, numbers[heads])[tokens].tolist()))
-    for word in np.flatnonzero((is_root | (table[:, 4] == 0))[tokens]).tolist():
+    numerals = np.array(list(map(str, range(numbers.max() + 1))), object)
+    ids, head = numerals[numbers[tokens]].tolist(), numerals[numbers[heads[tokens]]].tolist()
+    for word in (is_root | (table[:, 4] == 0))[tokens].nonzero()[0].tolist():
         head[word], label[word] = (UNKNOWN, UNKNOWN) if label[word] == UNKNOWN else ("0", "root")
-    misc = map(("SpaceAfter=No", UNKNOWN).__getitem__, is_spaced[tokens].tolist())
-    ids = map(str, numbers[tokens].tolist())
-    columns = ids, form, lemma, upos, xpos, features, head, label, repeat(UNKNOWN), misc
-    rows: list[Row] = list(map(list, zip(*columns, strict=False)))
-    for start, end in pairwise([*np.flatnonzero(numbers[tokens] == 1).tolist(), len(rows)]):
-        yield Sentence(rows[start:end]), tokens[start:end].tolist()
+    misc = _SPACING.take(is_spaced[tokens]).tolist()
+    columns = ids, filter(None, forms), lemma, upos, xpos, features, head, label
+    rows: list[Row] = list(map(list, zip(*columns, repeat(UNKNOWN), misc, strict=False)))
+    places = tokens.tolist()
+    for start, end in pairwise([*(numbers[tokens] == 1).nonzero()[0].tolist(), len(rows)]):
+        yield Sentence(rows[start:end]), places[start:end]

@@ -1,6 +1,7 @@
 """What runs where the model is: load it once, then parse and render batches."""
 
 import copy
+import gc
 import hashlib
 import statistics
 import threading
@@ -122,12 +123,15 @@ def _load(job: Job) -> tuple["Annotator", Description]:
         tasks = [task.name for task in tasks_of(nlp)]
         description = Description(tasks, missing_tags(nlp), keeps_fixed_arcs(nlp), checksum)
         _loaded[job.run] = Annotator(nlp), description
+        # Or each full collection would walk through all that was imported, a tenth of the time.
+        gc.freeze()
     return _loaded[job.run]
 
 
 def unload() -> None:
     while _loaded:
         _loaded.popitem()[1][0].close()
+        gc.unfreeze()
 
 
 def describe(job: Job) -> Description:

@@ -1,6 +1,6 @@
 """Features made of other features: concatenation, projection and caches."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -13,12 +13,12 @@ from thinc.api import Linear, Model, Shim
 
 from ..caching import Cache
 from ..errors import InputError
-from ..tasks.layout import split_by_doc
+from ..tasks.layout import join_docs, split_by_doc
 from ..text.chat import is_emoji
 from .module_feature import Feature
 from .words import Spellings, WordList
 
-_EMOJI = "🙂"
+_EMOJI = "🙂", "🙂", False
 _Result = tuple[list[Any], Callable]
 
 
@@ -45,8 +45,7 @@ def concatenate(
 def _concatenate(dropout: float, model: Model, docs: list[Doc], is_train: bool) -> _Result:
     xp = model.ops.xp
     outputs, backprops = zip(*(layer(docs, is_train) for layer in model.layers), strict=True)
-    # A listener gives an empty Doc a width of zero.
-    blocks = [xp.concatenate([rows for rows in output if len(rows)]) for output in outputs]
+    blocks = [join_docs(xp, output) for output in outputs]
     widths = [block.shape[1] for block in blocks]
     joined = xp.concatenate(blocks, axis=1)
     mask: Any = 1.0
@@ -80,7 +79,11 @@ def _initialize_projected(model: Model, X: Any = None, Y: Any = None) -> None:
 def _project(model: Model, docs: list[Doc], is_train: bool) -> _Result:
     xp, (feature, linear) = model.ops.xp, model.layers
     outputs, backprop_feature = feature(docs, is_train)
-    rows, backprop_rows = linear(xp.concatenate([rows for rows in outputs if len(rows)]), is_train)
+    if not is_train:
+        # Thinc's own product is slow to start, and most calls are for a few new words.
+        rows = join_docs(xp, outputs).dot(linear.get_param("W").T) + linear.get_param("b")
+        return split_by_doc(rows, docs), lambda d_outputs: []
+    rows, backprop_rows = linear(join_docs(xp, outputs), is_train)
 
     def backprop(d_outputs: list[Any]) -> list[Doc]:
         return backprop_feature(split_by_doc(backprop_rows(xp.concatenate(d_outputs)), docs))
@@ -153,7 +156,7 @@ class Gathered:
     places: Any
 
     def __getitem__(self, tokens: Any) -> Any:
-        return self.table[self.places[tokens]]
+        return self.table.take(self.places[tokens], axis=0)
 
 
 def gather(model: Model, docs: list[Doc]) -> Gathered | None:
@@ -167,21 +170,23 @@ def _by_word(model: Model, docs: list[Doc], is_train: bool) -> _Result:
 
 
 def _look_up(model: Model, docs: list[Doc], is_train: bool) -> tuple[Gathered, Callable]:
-    spellings = Spellings.of(docs)
-    keys, places = spellings.keys.tolist(), model.ops.asarray(spellings.places)
-    vocab, ops, feature, cache = docs[0].vocab, model.ops, model.layers[0], model.shims[0]
+    spellings = Spellings(docs)
+    ops, feature, cache = model.ops, model.layers[0], model.shims[0]
     assert isinstance(cache, _WordCache)
+    tokens, numbers = spellings.distinct()
+    places = ops.asarray(numbers)
 
-    def word_list(words: list[int]) -> list[Doc]:
-        forms = spellings.meant(vocab, words)
+    def word_list(chosen: Iterable[int]) -> list[Doc]:
+        words = spellings.words([tokens[number] for number in chosen])
         if cache.merge_emoji:
-            forms = [_EMOJI if is_emoji(f) else f for f in forms]
-        return [WordList(vocab, forms)]
+            words = [_EMOJI if is_emoji(word[0]) else word for word in words]
+        return [WordList(spellings.vocab, words)]
 
     if is_train:
-        (table,), backprop_table = feature.begin_update(word_list(keys))
+        (table,), backprop_table = feature.begin_update(word_list(range(len(tokens))))
     else:
-        rows = cache.entries.look_up(keys, lambda new: feature.predict(word_list(new))[0])
+        keys = spellings.keys.take(tokens).tolist()
+        rows = cache.entries.look_up_at(keys, lambda new: feature.predict(word_list(new))[0])
         table = ops.xp.array(rows)
 
     def backprop(d_outputs: list[Any]) -> list[Doc]:

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
-from ..tasks.layout import split_by_doc
+from ..tasks.layout import join_docs, split_by_doc
 from .shim import WeightsShim
 
 Feature = Model[list[Doc], list[Floats2d]]
@@ -39,11 +39,13 @@ def shim_of(model: Model) -> WeightsShim:
 def call_module(
     prepare: Prepare, model: Model, docs: list[Doc], is_train: bool
 ) -> tuple[list[Any], Callable]:
-    shim = shim_of(model)
-    output = model.ops.alloc2f(sum(map(len, docs)), model.get_dim("nO"))
-    if not is_train and (runtime := shim.runtime):
-        for tokens, arguments in prepare(model, docs) if len(output) else ():
-            output[tokens] = runtime(*arguments)
+    shim, size = shim_of(model), sum(map(len, docs))
+    if size and not is_train and (runtime := shim.runtime):
+        # Features with an array form cover all tokens, in order.
+        parts = [runtime(*arguments) for _, arguments in prepare(model, docs)]
+        return split_by_doc(join_docs(np, parts), docs), lambda d_outputs: []
+    output = model.ops.alloc2f(size, model.get_dim("nO"))
+    if not size and not is_train:
         return split_by_doc(output, docs), lambda d_outputs: []
     device = shim.device
     import torch

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..runtime.array_network import ArrayNetwork
 from ..runtime.backend import TAG_ROWS, Backend, present
 from ..runtime.weights import Weights
-from ..tasks.layout import Batch, ByDoc, Parse, Sentences, split_by_doc
+from ..tasks.layout import Batch, Parse, Sentences, join_docs, split_by_doc
 from .blocks import Block
 from .combining import gather
 from .module_feature import shim_of
@@ -20,6 +20,7 @@ from .shim import Precision, WeightsShim
 from .words import attribute_array, padded_batches
 
 PARSER_LAYER = "biaffine_parser"
+_NO_PAIRS = np.zeros((0, 4), np.int64)
 
 
 def parser_model(
@@ -92,10 +93,7 @@ def resize_outputs(model: Model, counts: list[int]) -> None:
 
 def _join_features(model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
     rows, backprop = model.layers[0](docs, is_train)
-    if isinstance(rows, ByDoc):
-        return rows.whole, backprop
-    rows = [block for block in rows if len(block)]  # A listener gives an empty Doc no width.
-    return rows[0] if len(rows) == 1 else model.ops.xp.concatenate(rows), backprop
+    return join_docs(model.ops.xp, rows), backprop
 
 
 def _forward(
@@ -138,19 +136,24 @@ def _tag_rows(docs: list[Doc]) -> np.ndarray:
 def _batches(backend: Backend, features: Any, sentences: Sentences, area: int) -> Iterator[Batch]:
     """Encode the sentences in batches of similar lengths. features: [token, width]."""
     tags = _tag_rows(sentences.docs) if backend.reads_tags else None
-    pairs, fenceposts = sentences.pairs, sentences.task.scores_fenceposts
-    pair_starts = sentences.first_words[pairs[:, 0]]
+    fenceposts = sentences.task.scores_fenceposts
     for words, lengths in padded_batches(sentences.lengths, area):
-        tokens = sentences.tokens[words]
+        tokens, first_words = sentences.tokens.take(words), words[:, 0]
         given_tags = None if tags is None else tags[tokens]
-        inside, rows = np.nonzero(pair_starts[:, None] == words[:, 0])
-        positions = pairs[inside, 0] - pair_starts[inside] + 1
         yield Batch(
             backend.score(features[tokens], lengths, given_tags, fenceposts=fenceposts),
             words[present(lengths, words.shape[1])],
-            words[:, 0],
-            np.column_stack([rows, positions, pairs[inside, 1:]]),
+            first_words,
+            _pairs_in(sentences, first_words) if len(sentences.pairs) else _NO_PAIRS,
         )
+
+
+def _pairs_in(sentences: Sentences, first_words: np.ndarray) -> np.ndarray:
+    """Those of the sentences that start so, as rows of (sentence, dependent, head, label)."""
+    pairs = sentences.pairs
+    starts = sentences.first_words[pairs[:, 0]]
+    inside, rows = np.nonzero(starts[:, None] == first_words)
+    return np.column_stack([rows, pairs[inside, 0] - starts[inside] + 1, pairs[inside, 1:]])
 
 
 def _predict(sentences: Sentences, batches: Iterable[Batch]) -> Parse:
@@ -160,16 +163,15 @@ def _predict(sentences: Sentences, batches: Iterable[Batch]) -> Parse:
     for batch in batches:
         choice = sentences.task.decode(batch, sentences)
         chosen = choice.pairs
-        chosen[:, 1] += batch.first_words[chosen[:, 0]] - 1
+        chosen[:, 1] += batch.first_words.take(chosen[:, 0]) - 1
         pairs.append(chosen[:, 1:])
         if choice.probabilities is not None:
             chances[chosen[:, 1]] = choice.probabilities
         for column, scores in enumerate(batch.tag_scores):
-            tags[batch.words, column] = scores.argmax(axis=1)
-        if choice.tags is not None:
-            tags[batch.words, sentences.tag_kinds.index("POS")] = choice.tags
+            best = choice.tags if sentences.tag_kinds[column] == "POS" else None
+            tags[:, column][batch.words] = scores.argmax(axis=1) if best is None else best
     joined = np.concatenate(pairs)
-    return Parse(joined[joined[:, 0].argsort(kind="stable")], chances, tags)
+    return Parse(joined.take(joined[:, 0].argsort(kind="stable"), axis=0), chances, tags)
 
 
 def arc_attention(model: Model, sentences: Sentences) -> np.ndarray:

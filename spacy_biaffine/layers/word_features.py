@@ -19,7 +19,7 @@ from .blocks import Block
 from .combining import concatenate
 from .module_feature import Call, Feature, module_feature, shim_of
 from .shim import WeightsShim
-from .words import attribute_array, word_forms, word_shape
+from .words import are_restored, attribute_array, word_forms, word_shape
 
 _FORM_ATTRIBUTES: dict[str, Callable[[str], str]] = {
     "WORD": str,
@@ -46,14 +46,23 @@ def _shim(block: Block) -> WeightsShim:
     return WeightsShim(block, partial(_from_arrays, block))
 
 
-def embed(attribute: str, width: int, rows: int = 5000, lowercase: bool = False) -> Feature:
-    """A hashed embedding of a word's form, of a part of it, or of a tag or lemma set earlier."""
+def embed(
+    attribute: str,
+    width: int,
+    rows: int = 5000,
+    lowercase: bool = False,
+    mark_restored: bool = False,
+) -> Feature:
+    """A hashed embedding of a word's form, of a part of it, or of a tag or lemma set earlier.
+
+    With `mark_restored`, a word whose spelling the tokenizer guessed has rows of its own.
+    """
     if attribute not in (*_FORM_ATTRIBUTES, *_DOC_ATTRIBUTES):
         choices = ", ".join([*_FORM_ATTRIBUTES, *_DOC_ATTRIBUTES])
         raise InputError(f"Cannot embed {attribute!r}. Choose from {choices}.")
     settings = {"rows": rows, "width": width}
     block = Block("embeddings:HashEmbedding", "word_tables:ArrayHashEmbedding", settings)
-    prepare = partial(_hash_rows, attribute, rows, lowercase)
+    prepare = partial(_hash_rows, attribute, rows, lowercase, mark_restored)
     return module_feature("embed", _shim(block), prepare, _build, width)
 
 
@@ -63,7 +72,7 @@ def _hash(value: str) -> bytes:
 
 
 def _hash_rows(
-    attribute: str, rows: int, lowercase: bool, model: Model, docs: list[Doc]
+    attribute: str, rows: int, lowercase: bool, marks: bool, model: Model, docs: list[Doc]
 ) -> Iterator[Call]:
     """Two rows for each token."""
     if attribute in _FORM_ATTRIBUTES:
@@ -74,6 +83,8 @@ def _hash_rows(
         values = [docs[0].vocab.strings[key] for key in attribute_array(docs, attribute).tolist()]
         if attribute == "LEMMA":
             values = [normalize_word(value.lower() if lowercase else value) for value in values]
+    if marks:
+        values = [f"{v}\n" if r else v for v, r in zip(values, are_restored(docs), strict=True)]
     hashes = np.frombuffer(b"".join(map(_hash, values)), "<u4").reshape(-1, 2)
     yield np.arange(len(hashes)), (hashes.astype(np.int64) % rows,)
 
@@ -112,10 +123,10 @@ def word_and_characters(width: int = 100, rows: int = 20_000, dropout: float = 0
 def find_vector_row(vocab: Vocab, word: str) -> int | None:
     """The row of a normalised word's vector, whether the keys use spaces or `_`."""
     rows, strings = vocab.vectors.key2row, vocab.strings
-    for spelling in (word, word.lower()):
-        for key in (spelling, spelling.replace(" ", "_")):
-            if (row := rows.get(strings[key])) is not None:
-                return row
+    lower = word.lower()
+    for key in dict.fromkeys((word, word.replace(" ", "_"), lower, lower.replace(" ", "_"))):
+        if (row := rows.get(strings[key])) is not None:
+            return row
     return None
 
 
@@ -139,13 +150,15 @@ def _look_up_vectors(
     else:
         found = [find_vector_row(vocab, word) for word in words]
         table: Any = vectors.data
-        output = model.ops.asarray2f(table[[row or 0 for row in found]])
+        output = model.ops.asarray2f(table.take([row or 0 for row in found], axis=0))
         # An unknown word gets the sum of its syllables' vectors.
         unknown = [index for index, row in enumerate(found) if row is None]
-        output[unknown] = 0
+        if unknown:
+            output[unknown] = 0
         if parts := [
             (index, row)
             for index in unknown
+            if " " in words[index]
             for syllable in words[index].split()
             if (row := find_vector_row(vocab, syllable)) is not None
         ]:

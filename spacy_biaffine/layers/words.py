@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
-from typing import Any, NamedTuple
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 from spacy.attrs import IS_SPACE, NORM, ORTH, SENT_START
@@ -16,9 +16,12 @@ from ..caching import Cache
 from ..text.normalize import normalize_word, recase
 from ..text.sentence_boundaries import find_cuts
 
+# How a word was meant to be spelled, that normalised, and whether it was typed otherwise.
+Word = tuple[str, str, bool]
 # By a mix of ORTH and NORM, which are hashes of text and so the same in every vocabulary.
+_words: Cache[int, Word] = Cache(20_000)
 _forms: Cache[int, str] = Cache(100_000)
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_MIXER = np.array([0x9E3779B97F4A7C15, 1], np.uint64)
 _SHAPES = str.maketrans(
     {
         letter: lex_attrs.word_shape(letter)
@@ -28,6 +31,8 @@ _SHAPES = str.maketrans(
 _has_known_shape = re.compile("[\0-\u01b0\u1ea0-\u1ef9]{0,99}").fullmatch
 
 
+# spaCy asks for each new word, and a feature then asks again.
+@lru_cache(maxsize=5000)
 def word_shape(word: str) -> str:
     """spaCy's, without a loop over the letters of most words."""
     return (
@@ -40,57 +45,47 @@ def _cut_runs(shape: str) -> str:
     return re.sub(r"(?s)((.)\2{3})\2+", r"\1", shape)
 
 
-class Spellings(NamedTuple):
-    """The distinct words of some Docs."""
+class Spellings:
+    """The tokens of some Docs, each as a number that settles its form."""
 
-    # For each: a number that settles its form, and [word, 2]: its ORTH and NORM.
-    keys: np.ndarray
-    parts: np.ndarray
-    # [token]: the place of its word among them.
-    places: np.ndarray
+    def __init__(self, docs: Sequence[Doc]) -> None:
+        self.vocab = docs[0].vocab
+        # Other languages have norms for other ends, such as English "n't".
+        self._parts = attribute_array(docs, [ORTH, NORM if self.vocab.lang == "vi" else ORTH])
+        self.keys: np.ndarray = self._parts.dot(_MIXER)
 
-    @classmethod
-    def of(cls, docs: Sequence[Doc]) -> "Spellings":
-        keys, parts = _word_keys(docs)
-        order = keys.argsort()
-        ordered = keys[order]
-        is_first = np.ones(len(keys), bool)
+    def distinct(self) -> tuple[list[int], np.ndarray]:
+        """A token of each distinct word, and for every token its word's place among those."""
+        order = self.keys.argsort()
+        ordered, is_first = self.keys.take(order), np.ones(len(order), bool)
         is_first[1:] = ordered[1:] != ordered[:-1]
-        places = np.empty(len(keys), np.int64)
+        places = np.empty(len(order), np.int64)
         places[order] = is_first.cumsum() - 1
-        return cls(ordered[is_first], parts[order[is_first]], places)
+        return order[is_first].tolist(), places
 
-    def meant(self, vocab: Vocab, keys: list[int]) -> list[str]:
-        """How some of the words were meant to be spelled."""
-        strings, parts = (
-            vocab.strings,
-            self.parts[self.keys.searchsorted(np.array(keys, np.uint64))],
-        )
-        return [
-            strings[text] if text == norm else meant_spelling(strings[text], strings[norm])
-            for text, norm in parts.tolist()
-        ]
+    def _read(self, tokens: list[int]) -> Iterator[Word]:
+        strings = self.vocab.strings
+        for text, norm in self._parts.take(tokens, axis=0).tolist():
+            typed = strings[text]
+            meant = typed if text == norm else meant_spelling(typed, strings[norm])
+            yield meant, normalize_word(meant), meant != typed
 
-    def forms(self, vocab: Vocab) -> list[str]:
-        """Normalised and restored."""
-        return _forms.look_up(
-            self.keys.tolist(), lambda new: map(normalize_word, self.meant(vocab, new))
+    def words(self, tokens: list[int]) -> list[Word]:
+        return _words.look_up_at(
+            self.keys.take(tokens).tolist(), lambda new: self._read([tokens[i] for i in new])
         )
 
-    def by_token(self, values: list[Any]) -> list[Any]:
-        return np.array(values, object)[self.places].tolist()
-
-
-def _word_keys(docs: Sequence[Doc]) -> tuple[np.ndarray, np.ndarray]:
-    # Other languages have norms for other ends, such as English "n't".
-    parts = attribute_array(docs, [ORTH, NORM if docs[0].vocab.lang == "vi" else ORTH])
-    return parts[:, 0] * _MIXER + parts[:, 1], parts
+    def forms(self) -> list[str]:
+        """For every token."""
+        return _forms.look_up_at(self.keys.tolist(), lambda new: [w[1] for w in self.words(new)])
 
 
 def meant_spelling(text: str, norm: str) -> str:
     """The text, unless its norm says that another word was meant."""
+    if norm in (text, text.lower()):
+        return text
     form = normalize_word(text)
-    if norm in (text, form.lower()) or not any(map(str.isalpha, form)):
+    if norm == form.lower() or not any(map(str.isalpha, form)):
         return text
     meant = normalize_word(norm)
     return text if meant in ("", form.lower()) else recase(meant, form)
@@ -99,9 +94,9 @@ def meant_spelling(text: str, norm: str) -> str:
 class WordList(Doc):
     """Words out of context, whose forms are found once for all features."""
 
-    def __init__(self, vocab: Vocab, words: list[str]) -> None:
-        super().__init__(vocab, words=words)
-        self.forms = list(map(normalize_word, words))
+    def __init__(self, vocab: Vocab, words: list[Word]) -> None:
+        meant, self.forms, self.restored = map(list, zip(*words, strict=True))
+        super().__init__(vocab, words=meant)
         self.lower_forms = list(map(str.lower, self.forms))
 
 
@@ -109,9 +104,16 @@ def word_forms(docs: Sequence[Doc], lowercase: bool = False) -> list[str]:
     """The normalised and restored form of every token in `docs`."""
     if len(docs) == 1 and isinstance(words := docs[0], WordList):
         return words.lower_forms if lowercase else words.forms
-    spellings = Spellings.of(docs)
-    forms = spellings.forms(docs[0].vocab)
-    return spellings.by_token(list(map(str.lower, forms)) if lowercase else forms)
+    forms = Spellings(docs).forms()
+    return list(map(str.lower, forms)) if lowercase else forms
+
+
+def are_restored(docs: Sequence[Doc]) -> list[bool]:
+    """For every token, whether it is read as another word than was typed."""
+    if len(docs) == 1 and isinstance(words := docs[0], WordList):
+        return words.restored
+    words_read = Spellings(docs).words(list(range(sum(map(len, docs)))))
+    return [is_restored for _, _, is_restored in words_read]
 
 
 def attribute_array(docs: Sequence[Doc], attributes: Any) -> np.ndarray:
@@ -119,18 +121,22 @@ def attribute_array(docs: Sequence[Doc], attributes: Any) -> np.ndarray:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
+def first_tokens(docs: Sequence[Doc]) -> list[int]:
+    """Among all their tokens, the first of each Doc that has any."""
+    return list(accumulate(filter(None, map(len, docs)), initial=0))[:-1]
+
+
 def sentence_layout(docs: Sequence[Doc]) -> tuple[np.ndarray, np.ndarray]:
     """For each token of `docs`: whether it starts a sentence, and whether it is a word."""
     table = attribute_array(docs, [SENT_START, IS_SPACE])
     starts = table[:, 0] == 1
-    lengths = np.array([len(doc) for doc in docs])
-    starts[(np.cumsum(lengths) - lengths)[lengths > 0]] = True
+    starts[first_tokens(docs)] = True
     return starts, table[:, 1] == 0
 
 
 def sentence_lengths(starts: np.ndarray, is_word: np.ndarray) -> np.ndarray:
     """The number of words in each sentence that has any."""
-    lengths = np.bincount(np.cumsum(starts)[is_word])
+    lengths = np.bincount(starts.cumsum()[is_word])
     return lengths[lengths > 0]
 
 
@@ -151,17 +157,17 @@ def padded_batches(lengths: np.ndarray, max_area: int) -> Iterator[tuple[np.ndar
 
     Yields word indices [batch, position] and lengths [batch]. Padding repeats the last word.
     """
-    offsets = np.cumsum(lengths) - lengths
+    ends = lengths.cumsum()
     for batch in batch_by_area(lengths.tolist(), max_area):
-        sizes = lengths[batch]
-        yield offsets[batch, None] + np.minimum(np.arange(sizes[-1]), sizes[:, None] - 1), sizes
+        sizes, last = lengths.take(batch), ends.take(batch)[:, None] - 1
+        yield np.minimum(last - sizes[:, None] + np.arange(1, sizes[-1] + 1), last), sizes
 
 
 def cut_long_sentences(
     docs: list[Doc], tokens: np.ndarray, lengths: np.ndarray, max_length: int
 ) -> np.ndarray:
     """`lengths`, with each that is over `max_length` replaced by those of its parts."""
-    if not len(lengths) or lengths.max() <= max_length:
+    if len(tokens) <= max_length or lengths.max() <= max_length:
         return lengths
     forms = word_forms(docs)
     parts: list[int] = []

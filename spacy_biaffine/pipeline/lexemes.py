@@ -17,16 +17,14 @@ from .noun_chunks import noun_chunks
 
 
 @cache
-def _respelled_stop_words() -> frozenset[str]:
-    """Those that spaCy spells with another tone placement than normalising gives."""
-    return frozenset(normalize_word(word).replace(" ", "_") for word in STOP_WORDS) - STOP_WORDS
+def _stop_words() -> frozenset[str]:
+    """spaCy's, also normalised, with spaces."""
+    words = {*STOP_WORDS, *map(normalize_word, STOP_WORDS)} - {""}
+    return frozenset(word.replace("_", " ") for word in words)
 
 
 def is_stop(text: str) -> bool:
-    word = normalize_word(text).lower()
-    joined = word.replace(" ", "_")
-    is_listed = joined in STOP_WORDS or word in STOP_WORDS or joined in _respelled_stop_words()
-    return is_listed and bool(word)
+    return normalize_word(text).lower() in _stop_words()
 
 
 def is_space(text: str) -> bool:
@@ -47,6 +45,24 @@ def norm(text: str) -> str:
     return BASE_NORMS.get(text) or BASE_NORMS.get(word, word)
 
 
+def is_punct(text: str) -> bool:
+    return not text[0].isalnum() and lex_attrs.is_punct(text)
+
+
+def is_currency(text: str) -> bool:
+    return not text[0].isalnum() and lex_attrs.is_currency(text)
+
+
+def like_email(text: str) -> bool:
+    return "@" in text and lex_attrs.like_email(text)
+
+
+def _among_marks(test: Callable[[str], bool]) -> Callable[[str], bool]:
+    """For spaCy's lists of brackets and quotes, which it builds anew for every word."""
+    marks = [*map(chr, [*range(0x100), *range(0x2000, 0x2070), *range(0x2750, 0x2780)]), "''", "``"]
+    return frozenset(filter(test, marks)).__contains__
+
+
 def like_url(text: str) -> bool:
     return ("." in text or "/" in text) and lex_attrs.like_url(text)
 
@@ -63,6 +79,13 @@ QUICKER: dict[int, Callable[[str], Any]] = {
     attrs.IS_TITLE: str.istitle,
     attrs.IS_UPPER: str.isupper,
     attrs.LIKE_URL: like_url,
+    attrs.LIKE_EMAIL: like_email,
+    attrs.IS_PUNCT: is_punct,
+    attrs.IS_CURRENCY: is_currency,
+    attrs.IS_BRACKET: _among_marks(lex_attrs.is_bracket),
+    attrs.IS_QUOTE: _among_marks(lex_attrs.is_quote),
+    attrs.IS_LEFT_PUNCT: _among_marks(lex_attrs.is_left_punct),
+    attrs.IS_RIGHT_PUNCT: _among_marks(lex_attrs.is_right_punct),
 }
 
 

@@ -27,14 +27,13 @@ class VietnameseMorphology(BatchPipe):
 
     def column(self, docs: list[Doc]) -> np.ndarray:
         """The new features alone, by their place in `_FEATURES`."""
-        norms, tags, heads, given = attribute_array(docs, [NORM, POS, HEAD, MORPH]).T
-        tokens = np.flatnonzero(_HAS_FEATURES[tags.astype(int)] & (given == 0))
-        found = np.zeros(len(tags), np.int64)
-        found[tokens] = self._features(
-            zip(norms[tokens].tolist(), tags[tokens].tolist(), strict=True)
-        )
-        # After its head, "không" or "chưa" asks a question.
-        found[(found == _FEATURES.index(_NEGATIVE)) & (heads.astype(np.int64) < 0)] = 0
+        table = attribute_array(docs, [NORM, POS, HEAD, MORPH]).view(np.int64)
+        tokens = _HAS_FEATURES.take(table[:, 1]).nonzero()[0]
+        found = np.zeros(len(table), np.int64)
+        found[tokens] = [
+            0 if given else self._features[norm, tag, head < 0]
+            for norm, tag, head, given in table.take(tokens, axis=0).tolist()
+        ]
         return found
 
     def write(self, doc: Doc, values: np.ndarray) -> None:
@@ -43,8 +42,11 @@ class VietnameseMorphology(BatchPipe):
         for token, number in zip(tokens.tolist(), values[tokens].tolist(), strict=True):
             doc[token].set_morph(_FEATURES[number])
 
-    def _number(self, key: tuple[int, int]) -> int:
-        return _FEATURES.index(self._describe(*key))
+    def _number(self, key: tuple[int, int, bool]) -> int:
+        norm, tag, follows_head = key
+        features = self._describe(norm % 2**64, tag)
+        # After its head, "không" or "chưa" asks a question.
+        return 0 if features == _NEGATIVE and follows_head else _FEATURES.index(features)
 
     def _describe(self, norm: int, tag: int) -> str:
         word = self.vocab.strings[norm]

@@ -21,7 +21,7 @@ from ..layers.words import cut_long_sentences, sentence_layout, sentence_lengths
 from ..runtime.backend import NO_GOLD
 from ..serialization import FORMAT_VERSION, check_format_version
 from ..tasks.alignment import Gold, aligned_values, matching_tokens
-from ..tasks.layout import Parse, Sentences, no_pairs, split_by_doc
+from ..tasks.layout import Parse, Sentences, no_pairs, split_by_doc, string_ids
 from ..tasks.protocol import Task
 from .saved_vectors import key_vectors_by, vectors_checksum
 
@@ -149,23 +149,23 @@ class BiaffineParser(TrainablePipe):
 
     def _lay_out(self, docs: list[Doc]) -> Sentences:
         starts, is_word = sentence_layout(docs)
-        tokens = np.flatnonzero(is_word)
+        tokens = is_word.nonzero()[0]
         lengths = cut_long_sentences(
             docs, tokens, sentence_lengths(starts, is_word), self.max_length
         )
         return Sentences(self._task, self.cfg, docs, starts, tokens, lengths, tag_kinds=self._tags)
 
     def _predict(self, docs: list[Doc]) -> list[Prediction]:
-        sentences, labels = self._lay_out(docs), self._outputs()[0]
+        sentences, (labels, *tag_names) = self._lay_out(docs), self._outputs()
         sentences.pairs = self._task.fixed_pairs(sentences, labels)
         if len(sentences.tokens):
             parse = self.model.predict(sentences)
         else:
             parse = Parse(no_pairs(), np.zeros((0, 2)), np.zeros((0, len(self._tags)), np.int64))
         tags = np.zeros((len(sentences.starts), len(self._tags)), np.uint64)
-        for column, ids in enumerate(self._tag_ids()):
+        for column, names in enumerate(tag_names):
             tags[:, column] = self.vocab.strings.add(_WHITESPACE_TAGS[self._tags[column]])
-            tags[sentences.tokens, column] = ids[parse.tags[:, column]]
+            tags[:, column][sentences.tokens] = string_ids(self.vocab, names, parse.tags[:, column])
         annotations = self._task.annotations(sentences, parse, labels)
         return list(zip(annotations, split_by_doc(tags, docs), strict=True))
 

@@ -1,15 +1,20 @@
 """The `vi_sentencizer` component."""
 
-from itertools import accumulate, compress, pairwise
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from spacy.attrs import IS_SPACE, SENT_START, SPACY
 from spacy.tokens import Doc
 
 from ..errors import InputError
-from ..layers.words import attribute_array, word_forms
+from ..layers.words import attribute_array, first_tokens, word_forms
 from ..text.sentence_boundaries import find_cuts, find_sentence_starts
 from .batch_pipe import BatchPipe
+
+# -1, as spaCy stores it.
+_NO_START = 2**64 - 1
 
 
 class VietnameseSentencizer(BatchPipe):
@@ -25,25 +30,28 @@ class VietnameseSentencizer(BatchPipe):
 
     def column(self, docs: list[Doc]) -> np.ndarray:
         table = attribute_array(docs, [SENT_START, IS_SPACE, SPACY])
-        given, is_space, has_space = table.astype(np.int64).T
-        if given.all():
-            return table[:, 0].copy()
-        forms = word_forms(docs)
-        is_word = np.fromiter(map(bool, forms), bool, len(forms)) & (is_space == 0)
-        tokens = np.flatnonzero(is_word)
-        words = list(compress(forms, is_word.tolist()))
-        spaced = ((has_space == 1) | np.append(~is_word[1:], True))[tokens].tolist()
-        starts = np.where(given == 1, 1, -1)
-        starts[list(accumulate(map(len, docs[:-1]), initial=0))] = 1
+        given = table[:, 0]
+        if np.count_nonzero(given) == len(given):
+            return given.copy()
+        words, spaced = word_forms(docs), table[:, 2].tolist()
+        tokens: Sequence[int] = range(len(words))
+        if np.count_nonzero(table[:, 1]) or "" in words:
+            is_word = np.fromiter(map(bool, words), bool, len(words)) & (table[:, 1] == 0)
+            tokens = is_word.nonzero()[0].tolist()
+            words = [words[token] for token in tokens]
+            spaced = ((table[:, 2] == 1) | np.append(~is_word[1:], True))[is_word].tolist()
+        starts = sorted({*first_tokens(docs), *(given == 1).nonzero()[0].tolist()})
         # Among the words: where each block starts, and then each sentence that is found.
-        blocks = tokens.searchsorted(np.flatnonzero(starts == 1)).tolist()
-        found = [
-            start + offset
+        blocks = [bisect_left(tokens, token) for token in starts]
+        starts += [
+            tokens[start + offset]
             for start, end in pairwise([*blocks, len(words)])
             for offset in self._split(words[start:end], spaced[start:end])
         ]
-        starts[tokens[found]] = 1
-        return np.where(given, given, starts).astype(np.uint64)
+        found = np.empty(len(given), np.uint64)
+        found.fill(_NO_START)
+        found.put(starts, 1)
+        return np.where(given, given, found)
 
     def _split(self, words: list[str], spaced: list[bool]) -> list[int]:
         starts = []

@@ -137,7 +137,10 @@ class Graph:
         graph = helper.make_graph(
             self._nodes + named,
             "graph",
-            [describe(n, helper.np_dtype_to_tensor_dtype(k), None) for n, k in self._inputs.items()],
+            [
+                describe(n, helper.np_dtype_to_tensor_dtype(k), None)
+                for n, k in self._inputs.items()
+            ],
             [describe(name, TensorProto.FLOAT, None) for name in outputs],
             self._constants,
         )

@@ -11,7 +11,7 @@ class ArrayHashEmbedding:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """[word, hash] -> [word, width]"""
-        return self.table[rows].sum(axis=1)
+        return np.add.reduce(self.table.take(rows.T, axis=0))
 
 
 class ArrayCharacterCNN:

@@ -16,6 +16,7 @@ from ..runtime.backend import Scores
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
+    from spacy.vocab import Vocab
 
     from .protocol import Task
 
@@ -48,10 +49,10 @@ class Sentences:
         """[word]: the ID of the universal tag that it already has, or 0."""
         return np.concatenate([doc.to_array("POS") for doc in self.docs])[self.tokens]
 
-    @property
+    @cached_property
     def first_words(self) -> np.ndarray:
         """For each word, the first word of its sentence."""
-        return (np.cumsum(self.lengths) - self.lengths).repeat(self.lengths)
+        return (self.lengths.cumsum() - self.lengths).repeat(self.lengths)
 
 
 @dataclass
@@ -104,9 +105,25 @@ class ByDoc(list):
 
 
 def split_by_doc(rows: Any, docs: Sequence["Doc"]) -> list[Any]:
-    parts = ByDoc(rows[start:end] for start, end in pairwise(accumulate(map(len, docs), initial=0)))
+    ends = accumulate(map(len, docs), initial=0)
+    parts = ByDoc([rows] if len(docs) == 1 else [rows[start:end] for start, end in pairwise(ends)])
     parts.whole = rows
     return parts
+
+
+def join_docs(xp: Any, parts: Sequence[Any]) -> Any:
+    if isinstance(parts, ByDoc):
+        return parts.whole
+    parts = [rows for rows in parts if len(rows)]  # A listener gives an empty Doc no width.
+    return parts[0] if len(parts) == 1 else xp.concatenate(parts)
+
+
+def string_ids(vocab: "Vocab", names: Sequence[str], numbers: np.ndarray) -> np.ndarray:
+    """The IDs of the names that are so numbered. A memory zone may have dropped their strings."""
+    ids = [0] * len(names)
+    for number in np.bincount(numbers).nonzero()[0].tolist():
+        ids[number] = vocab.strings.add(names[number])
+    return np.array(ids, np.uint64).take(numbers)
 
 
 def split_rows(rows: np.ndarray, docs: list["Doc"]) -> Iterable[tuple[int, list[list[int]]]]:

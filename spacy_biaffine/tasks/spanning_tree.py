@@ -8,9 +8,8 @@ import numpy as np
 
 def possible_heads(scores: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """The scores, with -inf where the head is padding or the word itself."""
-    possible, positions = scores.copy(), np.arange(mask.shape[1])
-    rows, padding = np.nonzero(~mask)
-    possible[rows, :, padding] = possible[:, positions, positions] = -np.inf
+    possible = np.where(mask[:, None], scores, -np.inf)
+    possible.reshape(len(mask), -1)[:, :: mask.shape[1] + 1] = -np.inf
     return possible
 
 
@@ -19,16 +18,17 @@ def best_trees(scores: np.ndarray, mask: np.ndarray) -> np.ndarray:
 
     scores: from `possible_heads`. mask: [batch, position], false for padding.
     """
-    positions = np.arange(scores.shape[1])
-    is_word = mask & (positions > 0)
-    heads = scores.argmax(axis=2) * is_word
+    batch, size = mask.shape
+    heads = scores.argmax(axis=2) * mask
+    heads[:, 0] = 0
     # Most often the best heads already form a tree. Jumping to ancestors shows which do.
-    ancestors = heads
-    rows = np.arange(len(heads))[:, None]
-    for _ in range(len(positions).bit_length()):
-        ancestors = ancestors[rows, ancestors]
-    is_tree = ~ancestors.any(axis=1) & (((heads == 0) & is_word).sum(axis=1) == 1)
-    for index in np.flatnonzero(~is_tree):
+    roots = np.arange(0, batch * size, size)[:, None]
+    ancestors = heads + roots
+    for _ in range(size.bit_length()):
+        ancestors = ancestors.take(ancestors)
+    # ROOT and one word have the head 0.
+    is_wrong = (ancestors != roots).any(axis=1) | (((heads == 0) & mask).sum(axis=1) != 2)
+    for index in is_wrong.nonzero()[0].tolist():
         length = np.count_nonzero(mask[index])
         heads[index, :length] = decode_tree(scores[index, :length, :length])
     return heads
@@ -52,10 +52,10 @@ def best_arborescence(scores: np.ndarray) -> list[int]:
     """Chu-Liu-Edmonds. A contracted cycle becomes a new node; heads stay original positions."""
     size = len(scores)
     matrix = scores.copy()
-    np.fill_diagonal(matrix, -np.inf)
+    matrix.flat[:: size + 1] = -np.inf
     best_heads: list[int] = matrix.argmax(axis=1).tolist()
     # For each node: what every head gains over its best one, and the words inside it.
-    gains = list(matrix - matrix[np.arange(size), best_heads, None]) if size > 1 else []
+    gains = list(matrix - matrix.max(axis=1, keepdims=True)) if size > 1 else []
     members = [[word] for word in range(size)]
     outermost = list(range(size))
     cycles: list[list[int]] = []

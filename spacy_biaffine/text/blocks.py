@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from .normalize import normalize_characters
 
-_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]*(?:\r\n|.|\Z)", re.DOTALL)
+_BREAKS = "\n\r\v\f\x85\u2028\u2029"
+_LINE = re.compile(rf"[^{_BREAKS}]*(?:\r\n|.|\Z)", re.DOTALL)
 _LIST_ITEM = re.compile(
     r"[•▪●■►]|(?:[-–—+*·○]|#{1,6}|={2,}|\d{1,2}(?:\.\d{1,2})*[.)/]|(?:[a-zđ]|[IVX]{1,5})[.)])\s"
 )
@@ -19,10 +20,11 @@ _NEIGHBOURS = 3
 
 def split_blocks(text: str) -> Iterator[str]:
     """Parts of `text` that no word or sentence crosses. Their concatenation is `text`."""
-    lines = _LINE.findall(text)
-    if len(lines) <= 2:  # The last match is always empty.
+    content = text.strip()
+    if not any(map(content.__contains__, _BREAKS)):
         yield text
         return
+    lines = _LINE.findall(text)
     visible = [normalize_characters(line).strip() for line in lines]
     start = 0
     previous = None

@@ -5,17 +5,17 @@ The network sees no word's identity, so what it learns from a small treebank hol
 """
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..serialization import Arrays, pack_weights, unpack_weights
-from .chunks import SENTENCE_OPENERS, ChunkReader, Cuts, Spaced
+from .chunks import SENTENCE_OPENERS, Syllables
 from .convolution import KeyIndex, convolve, find_rows, in_windows, windows
 from .fine_pieces import split_finely
-from .joining import Syllable, may_join, syllable_fields
+from .joining import TRAITS, Syllable, syllable_fields
 from .ngrams import (
     CAPITALISED,
     COLUMNS,
@@ -34,8 +34,8 @@ from .pyvi_weights import CrfWeights
 from .syllables import is_vietnamese_syllable
 
 # A syllable's key, then pyvi's three scores for it, and five marks of its shape.
-_TRAITS = struct.Struct("=I8f")
-TRAITS, PYVI_TRAITS = 8, 3
+_TRAITS = struct.Struct(f"=I{TRAITS}f")
+PYVI_TRAITS = 3
 # The first layer sees this many syllables on both sides: their traits, and the runs they start.
 SIDE = 3
 _WINDOW, _WIDTH = 2 * SIDE + 1, TRAITS + LONGEST * COLUMNS
@@ -47,10 +47,14 @@ _CLOSING = frozenset(["v.v.", "etc."])
 _NAME_SHARE = 0.25
 
 
+def traits_of(syllables: Iterable[Syllable]) -> np.ndarray:
+    packed = b"".join(syllable.traits for syllable in syllables)
+    return np.frombuffer(packed, np.float32).reshape(-1, 1 + TRAITS)
+
+
 class BoundaryModel:
     def __init__(self, crf: CrfWeights, arrays: Arrays) -> None:
         self.crf, self.arrays = crf, arrays
-        self._reader = ChunkReader(split_finely, self._describe)
 
     def to_bytes(self) -> bytes:
         # Its lexicon is among the runs.
@@ -65,16 +69,13 @@ class BoundaryModel:
     def for_unrestored(self, block: str) -> "BoundaryModel":
         return self
 
-    def _describe(self, piece: str) -> Syllable:
+    def split(self, chunk: str) -> list[str]:
+        return split_finely(chunk)
+
+    def describe(self, piece: str) -> Syllable:
         _, norm, lower, *traits = fields = syllable_fields(piece, self.crf)
         shape = norm.isupper(), norm[:1].isdigit(), is_vietnamese_syllable(lower)
         return Syllable(*fields, _TRAITS.pack(syllable_key(lower), *traits, *shape))
-
-    def describe(self, piece: str) -> Syllable:
-        return self._reader.describe(piece)
-
-    def read(self, block: str) -> Spaced:
-        return self._reader(block, self._ends_sentence, self._hyphens_between_words)
 
     @cached_property
     def _runs(self) -> KeyIndex:
@@ -82,12 +83,11 @@ class BoundaryModel:
 
     def _facts(self, *lowers: str) -> np.ndarray:
         """The columns of `ngrams`, from 0 to 1."""
-        row = self._runs.find(np.array([run_key(*lowers)], np.uint32))
-        return self.arrays["facts"][row[0]] / 255
+        return self.arrays["facts"][self._runs.find_one(run_key(*lowers))] / 255
 
-    def _ends_sentence(self, syllables: list[Syllable], index: int) -> bool:
-        """Whether an abbreviation does. What follows a title or an initial is a name."""
-        following = syllables[index + 1 : index + 3]
+    def ends_sentence(self, syllables: Syllables, index: int) -> bool:
+        """What follows a title or an initial is a name."""
+        following = syllables.between(index + 1, index + 3)
         if not following:
             return True
         first, last = following[0], following[-1]
@@ -104,20 +104,17 @@ class BoundaryModel:
         starts_word = self._facts(first.lower, last.lower)[IS_WORD] > 0.5
         return first.lower in SENTENCE_OPENERS or bool(is_common or starts_word)
 
-    def _hyphens_between_words(self, syllables: list[Syllable]) -> Cuts:
+    def separates_words(self, syllables: Syllables, index: int) -> bool:
         """In `kinh tế-xã hội`, but not in `vắc-xin`."""
-        for index, syllable in enumerate(syllables):
-            if "-" not in syllable.text or not syllable.can_join:
-                continue
-            sides = syllable.lower.split("-")
-            if len(sides) != 2 or not all(map(is_vietnamese_syllable, sides)):
-                continue
-            before = syllables[index - 1].lower if index else ""
-            after = syllables[index + 1].lower if index + 1 < len(syllables) else ""
-            pairs = self._facts(before, sides[0]), self._facts(sides[1], after)
-            words = sum(bool(facts[IN_PYVI] or facts[IN_LIST]) for facts in pairs)
-            if words == 2 or (words and not self._facts(syllable.lower)[COUNT]):
-                yield index, list(syllable.text.partition("-"))
+        lower = syllables[index].lower
+        sides = lower.split("-")
+        if len(sides) != 2 or not all(map(is_vietnamese_syllable, sides)):
+            return False
+        before = syllables[index - 1].lower if index else ""
+        after = syllables[index + 1].lower if index + 1 < len(syllables) else ""
+        pairs = self._facts(before, sides[0]), self._facts(sides[1], after)
+        words = sum(bool(facts[IN_PYVI] or facts[IN_LIST]) for facts in pairs)
+        return words == 2 or bool(words and not self._facts(lower)[COUNT])
 
     @cached_property
     def pyvi_weights(self) -> np.ndarray:
@@ -130,10 +127,9 @@ class BoundaryModel:
             weights[SIDE, column] = named[f"+{reach}:{name}"] / LISTED
         return weights.ravel()
 
-    def evidence(self, syllables: list[Syllable]) -> tuple[np.ndarray, np.ndarray]:
+    def evidence(self, traits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """[syllable, feature], and the key of the pair that ends with each syllable."""
-        parts = [syllable.traits for syllable in syllables]
-        packed = b"".join([_OUTSIDE * SIDE, *parts, _OUTSIDE * (SIDE + LONGEST - 1)])
+        packed = _OUTSIDE * SIDE + traits.tobytes() + _OUTSIDE * (SIDE + LONGEST - 1)
         traits = np.frombuffer(packed, np.float32).reshape(-1, 1 + TRAITS)
         keys = run_keys(traits[:, 0].copy().view(np.uint32))
         rows = np.empty((len(keys), _WIDTH), np.float32)
@@ -149,10 +145,10 @@ class BoundaryModel:
         used = self.arrays["input"][columns]
         return columns, used[:, :-1].copy(), used[:, -1].copy()
 
-    def score(self, syllables: list[Syllable], has_capitals: bool) -> np.ndarray:
+    def score(self, traits: np.ndarray, has_capitals: bool) -> np.ndarray:
         """[syllable]: the log odds that it joins the one before."""
         arrays = self.arrays
-        evidence, pairs = self.evidence(syllables)
+        evidence, pairs = self.evidence(traits)
         columns, weights, pyvi = self._first_layer
         evidence = evidence.take(columns, axis=1)
         # pyvi's score also enters squashed, as its decision.
@@ -163,13 +159,16 @@ class BoundaryModel:
         scores += arrays["taught"].take(find_rows(arrays["taught_keys"], pairs))
         return scores
 
-    def decide(self, syllables: list[Syllable], forced: Mapping[int, bool]) -> list[bool]:
-        """Whether each syllable joins the one before it."""
-        has_capitals, size = any(s.is_capitalised for s in syllables), len(syllables)
-        scores = in_windows(lambda rows: self.score(syllables[rows], has_capitals), size, _REACH)
-        joins = [False] * size
-        for index in (scores > 0).nonzero()[0].tolist():
-            joins[index] = index > 0 and may_join(syllables[index - 1], syllables[index])
+    def decide(self, syllables: Syllables, forced: Mapping[int, bool]) -> np.ndarray:
+        rows = syllables.rows
+        traits, can_join, capitals = rows["traits"], rows["can_join"], rows["is_capitalised"]
+        has_capitals = bool(np.count_nonzero(capitals))
+        joins = (
+            in_windows(lambda part: self.score(traits[part], has_capitals), len(rows), _REACH) > 0
+        )
+        # As `may_join`.
+        joins[1:] &= can_join[1:] & can_join[:-1] & (capitals[:-1] >= capitals[1:])
+        joins[0] = False
         for index, joined in forced.items():
             joins[index] = joined
         return joins

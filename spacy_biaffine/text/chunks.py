@@ -1,86 +1,183 @@
-"""Read a block as syllables, through a cache of its runs between spaces."""
+"""Read a block as a table of syllables, through a cache of its runs between spaces.
+
+The cache holds packed rows, so a known run costs one look-up and makes no Python object.
+"""
 
 import re
-from collections.abc import Callable, Iterable
-from itertools import accumulate, chain, compress
-from typing import NamedTuple
+import struct
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+import numpy as np
 
 from ..caching import Memo
-from .joining import Syllable
+from .joining import TRAITS, Syllable
+from .restorer import CLUES, Restorer
+from .syllables import is_underscored_word
 
 # A line that is wrapped at a hyphen continues the chunk.
-_CHUNK = re.compile(r"\S+(?:(?<=\w-)\r?\n[a-z]\S*)*\s*")
+_WRAPPED_CHUNK = re.compile(r"\S+(?:(?<=\w-)\r?\n[a-z]\S*)*")
 _CACHED, _LONGEST_CACHED = 100_000, 40
+# By code point. No space lies beyond these.
+_IS_VISIBLE = np.ones(0x3002, bool)
+_IS_VISIBLE[[code for code in range(len(_IS_VISIBLE)) if chr(code).isspace()]] = False
 # After an abbreviation these begin a new sentence; other capitalised words are taken for names.
 SENTENCE_OPENERS = frozenset(
     "tôi ông bà anh chị em họ nó chúng nhưng và còn tuy nếu khi sau trước trong theo đây đó vì do "
     "các những một người hiện ngoài với để tại ở từ năm ngày không có rồi thế vậy".split()
 )
 
-# A block's syllables, and the whitespace after each.
-Spaced = tuple[list[Syllable], list[str]]
-# The places of some syllables, in order, and the pieces that replace each.
-Cuts = Iterable[tuple[int, list[str]]]
+# What few syllables are, as bits of `oddities`.
+ABBREVIATED, HYPHENATED, INVISIBLE, UNDERSCORED = 1, 2, 4, 8
+_PACKING = struct.Struct(f"=i??H{4 * (1 + TRAITS)}s{4 * CLUES}s")
+_ROW = np.dtype(
+    [
+        # In characters, without the line break of a wrapped one.
+        ("length", np.int32),
+        ("can_join", bool),
+        ("is_capitalised", bool),
+        ("oddities", np.uint16),
+        ("traits", np.float32, 1 + TRAITS),
+        ("clues", np.float32, CLUES),
+    ]
+)
 
 
-class _Chunk(NamedTuple):
-    syllables: list[Syllable]
-    gaps: list[str]
-    # Whether it ends in a word with a full stop, and whether it has a hyphen.
-    is_abbreviated: bool
-    is_hyphenated: bool
+@dataclass
+class Syllables:
+    """A block's syllables. Indexing describes one, which is for the few that a rule looks at."""
+
+    block: str
+    rows: np.ndarray
+    # [syllable]: where it lies in the block, and where what follows it starts.
+    starts: np.ndarray
+    ends: np.ndarray
+    following: np.ndarray
+    describe: Callable[[str], Syllable]
+    # What some stand for. They are then described as that.
+    readings: Mapping[int, str] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: int) -> Syllable:
+        typed = self.block[self.starts[index] : self.ends[index]]
+        return self.describe(self.readings.get(index, typed))
+
+    def __iter__(self) -> Iterator[Syllable]:
+        texts = cut_out(self.block, self.starts, self.ends)
+        return map(self.describe, map(self.readings.get, range(len(texts)), texts))
+
+    def between(self, start: int, end: int) -> list[Syllable]:
+        return [self[index] for index in range(start, min(end, len(self)))]
+
+    def that_are(self, oddity: int) -> list[int]:
+        return (self.rows["oddities"] & oddity).nonzero()[0].tolist()
+
+    def select(self, kept: np.ndarray) -> "Syllables":
+        columns = self.rows[kept], self.starts[kept], self.ends[kept], self.following[kept]
+        return Syllables(self.block, *columns, self.describe)
 
 
-def _is_short(text: str) -> bool:
-    return len(text) <= _LONGEST_CACHED
+def cut_out(text: str, starts: np.ndarray, ends: np.ndarray) -> list[str]:
+    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def code_points(text: str) -> np.ndarray:
+    """With one more after the end."""
+    return np.frombuffer(f"{text}\0".encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+class Joiner(Protocol):
+    """What decides the words: its way of splitting a chunk, of describing, and of joining."""
+
+    def split(self, chunk: str) -> list[str]: ...
+
+    def describe(self, piece: str) -> Syllable: ...
+
+    def ends_sentence(self, syllables: Syllables, index: int) -> bool:
+        """Whether an abbreviation does."""
+
+    def separates_words(self, syllables: Syllables, index: int) -> bool:
+        """Whether a syllable's hyphen does."""
+
+    def decide(self, syllables: Syllables, forced: Mapping[int, bool], /) -> np.ndarray:
+        """Whether each syllable joins the one before it."""
 
 
 class ChunkReader:
-    def __init__(
-        self, split: Callable[[str], list[str]], describe: Callable[[str], Syllable]
-    ) -> None:
-        self._split = split
-        self._chunks = Memo(self._read_chunk, _CACHED, _is_short)
-        self._pieces = Memo(describe, _CACHED, _is_short)
+    def __init__(self, joiner: Joiner, restorer: Restorer | None) -> None:
+        self.joiner, self.restorer = joiner, restorer
+        self._chunks = Memo(self._pack_chunk, _CACHED, _LONGEST_CACHED)
+        self._pieces = Memo(self._pack_piece, _CACHED, _LONGEST_CACHED)
+        self._syllables = Memo(joiner.describe, _CACHED, _LONGEST_CACHED)
 
-    def describe(self, piece: str) -> Syllable:
-        return self._pieces((piece,))[0]
+    def _pack_chunk(self, chunk: str) -> bytes:
+        if chunk.isalpha():
+            return self._pack_piece(chunk)
+        pieces = self.joiner.split(chunk)
+        return b"".join([(self._chunks if p.isalpha() else self._pieces)[p] for p in pieces])
 
-    def _read_chunk(self, spaced: str) -> _Chunk:
-        chunk = spaced.rstrip()
-        pieces = self._pieces(self._split(chunk))
-        gaps = [""] * len(pieces)
-        gaps[-1] = spaced[len(chunk) :]
-        is_abbreviated = chunk[-1] == "." and pieces[-1].norm[:1].isalpha()
-        return _Chunk(pieces, gaps, is_abbreviated, "-" in chunk and len(chunk) > 1)
+    def _pack_piece(self, piece: str) -> bytes:
+        syllable, length, oddities = self.joiner.describe(piece), len(piece), 0
+        norm = syllable.norm
+        if not (norm and piece.isalnum()):
+            length = len("".join(piece.split()))
+            oddities = (
+                ABBREVIATED * (piece[-1] == "." and norm[:1].isalpha())
+                | HYPHENATED * ("-" in piece and syllable.can_join)
+                | INVISIBLE * (not norm)
+                | UNDERSCORED * ("_" in norm and is_underscored_word(norm))
+            )
+        marks = syllable.can_join, syllable.is_capitalised, oddities
+        clues = self.restorer.pack_clues(norm) if self.restorer else b""
+        return _PACKING.pack(length, *marks, syllable.traits, clues)
 
-    def __call__(
-        self,
-        block: str,
-        ends_sentence: Callable[[list[Syllable], int], bool],
-        cut_hyphens: Callable[[list[Syllable]], Cuts] | None = None,
-    ) -> Spaced:
+    def __call__(self, block: str, codes: np.ndarray) -> Syllables:
         """An abbreviation's full stop becomes a token where it also ends a sentence."""
-        if not (chunks := self._chunks(_CHUNK.findall(block))):
-            return [], []
-        pieces, spaces, are_abbreviated, are_hyphenated = zip(*chunks, strict=True)
-        syllables, gaps = list(chain.from_iterable(pieces)), list(chain.from_iterable(spaces))
-        if any(are_abbreviated):
-            places = (end - 1 for end in compress(accumulate(map(len, pieces)), are_abbreviated))
-            cuts = [
-                (i, [syllables[i].text[:-1], "."]) for i in places if ends_sentence(syllables, i)
-            ]
-            syllables, gaps = self._cut(syllables, gaps, cuts)
-        if cut_hyphens and any(are_hyphenated):
-            return self._cut(syllables, gaps, cut_hyphens(syllables))
-        return syllables, gaps
+        is_wrapped = "-\n" in block or "-\r" in block
+        chunks = _WRAPPED_CHUNK.findall(block) if is_wrapped else block.split()
+        visible = _IS_VISIBLE.take(codes, mode="clip").nonzero()[0]
+        syllables = self._lay_out(block, visible, b"".join(self._chunks(chunks)))
+        if not np.count_nonzero(syllables.rows["oddities"]):
+            return syllables
+        if stops := {
+            index: [syllables[index].text[:-1], "."]
+            for index in syllables.that_are(ABBREVIATED)
+            if index + 1 == len(syllables) or syllables.following[index] > syllables.ends[index]
+            if self.joiner.ends_sentence(syllables, index)
+        }:
+            syllables = self._lay_out(block, visible, self._cut(syllables, stops))
+        if hyphens := {
+            index: list(syllables[index].text.partition("-"))
+            for index in syllables.that_are(HYPHENATED)
+            if self.joiner.separates_words(syllables, index)
+        }:
+            syllables = self._lay_out(block, visible, self._cut(syllables, hyphens))
+        return syllables
 
-    def _cut(self, syllables: list[Syllable], gaps: list[str], cuts: Cuts) -> Spaced:
-        kept: list[Syllable] = []
-        kept_gaps: list[str] = []
-        done = 0
-        for index, pieces in cuts:
-            kept += [*syllables[done:index], *self._pieces(pieces)]
-            kept_gaps += [*gaps[done:index], *[""] * (len(pieces) - 1), gaps[index]]
+    def _lay_out(self, block: str, visible: np.ndarray, packed: bytes) -> Syllables:
+        """`visible` has the place of each character but whitespace, and then the block's end."""
+        rows = np.frombuffer(packed, _ROW)
+        counts = np.zeros(len(rows) + 1, np.int64)
+        rows["length"].cumsum(out=counts[1:])
+        starts, ends = visible.take(counts), visible.take(counts[1:] - 1) + 1
+        return Syllables(block, rows, starts[:-1], ends, starts[1:], self._syllables.__getitem__)
+
+    def _cut(self, syllables: Syllables, cuts: Mapping[int, list[str]]) -> bytes:
+        parts, done = [], 0
+        for index, pieces in cuts.items():
+            parts += [syllables.rows[done:index].tobytes(), *self._pieces(pieces)]
             done = index + 1
-        return (kept + syllables[done:], kept_gaps + gaps[done:]) if done else (syllables, gaps)
+        return b"".join([*parts, syllables.rows[done:].tobytes()])
+
+    def rows(self, pieces: Iterable[str]) -> np.ndarray:
+        return np.frombuffer(b"".join(self._pieces(pieces)), _ROW)
+
+    def respell(self, syllables: Syllables, readings: Mapping[int, str]) -> Syllables:
+        # numpy copies whole rows sooner if they have no fields.
+        whole = f"V{_ROW.itemsize}"
+        rows = syllables.rows.view(whole).copy()
+        rows[list(readings)] = self.rows(readings.values()).view(whole)
+        return replace(syllables, rows=rows.view(_ROW), readings=readings)

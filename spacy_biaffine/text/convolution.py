@@ -51,16 +51,25 @@ class KeyIndex:
 
     def __init__(self, table: np.ndarray) -> None:
         self.table = table
-        self.shift = np.uint32(32 - min(20, len(table).bit_length() + 1))
+        self.shift = 32 - min(20, len(table).bit_length() + 1)
         slots = table[1:] >> self.shift
-        # The one row that starts so, 0 if there is none, and -1 if there are several.
-        self.rows = np.zeros(1 << (32 - int(self.shift)), np.int32)
-        self.rows[slots] = np.arange(1, len(table))
-        self.rows[slots[1:][slots[1:] == slots[:-1]]] = -1
+        firsts = np.flatnonzero(np.diff(slots.astype(np.int32), prepend=-1))
+        counts = np.diff(firsts, append=len(slots))
+        # The first row that starts so, negated if there are more, and 0 if there is none.
+        self.rows = np.zeros(1 << (32 - self.shift), np.int32)
+        self.rows[slots[firsts]] = np.where(counts > 1, -1, 1) * (firsts + 1)
+        self.steps = np.arange(counts.max(initial=1))
+
+    def find_one(self, key: int) -> int:
+        first = abs(self.rows.item(key >> self.shift))
+        keys = self.table[first : first + len(self.steps)].tolist()
+        return first + keys.index(key) if first and key in keys else 0
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         places = self.rows.take(keys >> self.shift)
-        is_shared = places < 0
-        places[is_shared] = self.table[1:].searchsorted(keys[is_shared], side="right")
+        shared = (places.ravel() < 0).nonzero()[0]
+        firsts = -places.take(shared)
+        rivals = self.table.take(firsts[:, None] + self.steps, mode="clip")
+        places.put(shared, firsts + (rivals == keys.take(shared)[:, None]).argmax(axis=1))
         places *= self.table.take(places) == keys
         return places

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from .chunks import SENTENCE_OPENERS, ChunkReader, Spaced
+import numpy as np
+
+from .chunks import SENTENCE_OPENERS, Syllables
 from .corrections import Corrections
 from .joining import CERTAIN, Syllable, decode_joins, describe_syllable, may_join, score_joins
 from .pyvi_weights import CrfWeights, load_pyvi_weights
@@ -18,14 +20,16 @@ class CorrectedPyvi:
     ) -> None:
         self._weights = weights
         self.corrections = corrections or Corrections()
-        self._reader = ChunkReader(split_syllables, self._describe)
         self._bare: CorrectedPyvi | None = None
 
     @property
     def weights(self) -> CrfWeights:
         return self._weights or load_pyvi_weights()
 
-    def _describe(self, piece: str) -> Syllable:
+    def split(self, chunk: str) -> list[str]:
+        return split_syllables(chunk)
+
+    def describe(self, piece: str) -> Syllable:
         return describe_syllable(piece, self.weights)
 
     def for_unrestored(self, block: str) -> "CorrectedPyvi":
@@ -35,15 +39,14 @@ class CorrectedPyvi:
         self._bare = self._bare or CorrectedPyvi(self.weights.without_diacritics, self.corrections)
         return self._bare
 
-    def describe(self, piece: str) -> Syllable:
-        return self._reader.describe(piece)
+    def ends_sentence(self, syllables: Syllables, index: int) -> bool:
+        return _ends_sentence(syllables, index)
 
-    def read(self, block: str) -> Spaced:
-        return self._reader(block, _ends_sentence)
+    def separates_words(self, syllables: Syllables, index: int) -> bool:
+        return False
 
-    def decide(self, syllables: list[Syllable], forced: Mapping[int, bool]) -> list[bool]:
-        """Whether each syllable joins the one before it."""
-        weights = self.weights
+    def decide(self, table: Syllables, forced: Mapping[int, bool], /) -> np.ndarray:
+        syllables, weights = list(table), self.weights
         scores = score_joins(syllables, weights)
         if self.corrections.weights:
             self.corrections.apply(scores, syllables, weights.lexicon)
@@ -53,10 +56,10 @@ class CorrectedPyvi:
         for index, joined in enumerate(joins):
             if joined and index not in forced:
                 joins[index] = may_join(syllables[index - 1], syllables[index])
-        return joins
+        return np.array(joins)
 
 
-def _ends_sentence(syllables: list[Syllable], index: int) -> bool:
+def _ends_sentence(syllables: Syllables, index: int) -> bool:
     if index + 1 == len(syllables):
         return True
     following = syllables[index + 1]
@@ -64,7 +67,7 @@ def _ends_sentence(syllables: list[Syllable], index: int) -> bool:
         return False
     if following.lower in SENTENCE_OPENERS:
         # Unless it opens the name of a place: "TP. Bà Rịa".
-        place = " ".join(syllable.lower for syllable in syllables[index + 1 : index + 3])
+        place = " ".join(syllable.lower for syllable in syllables.between(index + 1, index + 3))
         return place != "bà rịa"
     # "vitamin C. Trẻ em cần..." ends a sentence; "John F. Kennedy" and "ông J. Smith" do not.
     before = syllables[index - 1]

@@ -12,9 +12,9 @@ _TITLES = (
     "gm ms ht tt đđ cty ctcp tcty tnhh ubt mc th.s t.s t.p tl kt tm pct kp mt gen sen rev"
 )
 _PATTERN = piece_pattern(_TITLES, EMOTICON)
-# Most chunks that are not a word, and quick to match. Shorter words may be initials.
+# Most chunks that are not a word, and quick to match. A short word with a stop may be initials.
 _WORD_AND_MARKS = re.compile(
-    rf"""([("“]?)(?!{abbreviations(_TITLES)}\.)([A-Za-zÀ-ÖØ-öø-ư\u1ea0-\u1ef9]{{3,}})"""
+    rf"""([("“]?)(?!(?:{abbreviations(_TITLES)}|..?)\.)([A-Za-zÀ-ÖØ-öø-ư\u1ea0-\u1ef9]+|[0-9]+)"""
     r"""([)"”]?)([,.;:!?]?)"""
 )
 # "50k", "5tr" and "10h" stay whole, like "10h30": their letters are part of the number.
@@ -40,7 +40,7 @@ def _is_foreign_name(piece: str) -> bool:
 
 def split_finely(chunk: str) -> list[str]:
     """`50kg` is two pieces, and `Coca-Cola` one."""
-    if chunk.isalpha():
+    if chunk.isalpha() or (chunk.isascii() and chunk.isdigit()):
         return [chunk]
     if match := _WORD_AND_MARKS.fullmatch(chunk):
         return list(filter(None, match.groups()))

@@ -42,5 +42,6 @@ def is_negator(word: str) -> bool:
 
 def is_number(word: str) -> bool:
     first, *rest = word.split(" ")
-    starts = first in _NUMERALS or bool(_FIGURES.fullmatch(first))
-    return starts and all(part in _NUMERALS or part in _BOUND_NUMERALS for part in rest)
+    if first not in _NUMERALS and (first.isalpha() or not _FIGURES.fullmatch(first)):
+        return False
+    return all(part in _NUMERALS or part in _BOUND_NUMERALS for part in rest)

@@ -9,6 +9,8 @@ from .pyvi_weights import CrfWeights
 
 # A score that no other evidence outweighs.
 CERTAIN = 1e4
+# A BoundaryModel reads so many numbers of a syllable, after its key.
+TRAITS = 8
 
 
 class Syllable(NamedTuple):

@@ -31,7 +31,7 @@ _JOINING_UNDERSCORE = regex.compile(r"(?<=[\p{L}\p{N}.])_(?=[\p{L}\p{N}])")
 _is_plain = re.compile("[ -~À-ÖØ-öø-ư\u1ea0-\u1ef9]*").fullmatch
 _LETTERS = "[0-9A-Za-zÀ-ÖØ-öø-ư\u1ea0-\u1ef9]+"
 _is_normal = re.compile(f"{_LETTERS}(?: {_LETTERS})*").fullmatch
-_MAY_NEED_RESPELLING = re.compile("(?i)ð|[òóỏõọùúủũụ][aey]|o[àáảãạèéẻẽẹ]|u[ỳýỷỹỵ]")
+_MAY_NEED_RESPELLING = re.compile("ð|[òóỏõọùúủũụ][aey]|o[àáảãạèéẻẽẹ]|u[ỳýỷỹỵ]")
 _MANY_MARKS = regex.compile(r"(?<=\p{M}{30})(\p{M}{30})")
 _MARKS = re.compile(r"[\u0300-\u036f]")
 
@@ -71,11 +71,17 @@ def normalize_characters(text: str) -> str:
     return compose(text)
 
 
-@lru_cache(maxsize=50_000)
 def normalize_syllable(syllable: str) -> str:
     """The spelling for look-ups of one syllable or symbol: `hoà` gives `hòa`."""
-    if _is_plain(syllable) and not _MAY_NEED_RESPELLING.search(syllable):
+    if syllable.isascii() and syllable.isalnum():
         return syllable
+    if _is_plain(syllable) and not _MAY_NEED_RESPELLING.search(syllable.lower()):
+        return syllable
+    return _respell(syllable)
+
+
+@lru_cache(maxsize=20_000)
+def _respell(syllable: str) -> str:
     syllable = "".join(normalize_characters(syllable).split())
     if syllable.isascii():
         return syllable
@@ -90,7 +96,7 @@ def normalize_syllable(syllable: str) -> str:
 @lru_cache(maxsize=20_000)
 def normalize_word(word: str) -> str:
     """Normalised syllables with one space between them. Empty if nothing in `word` is visible."""
-    if _is_normal(word) and not _MAY_NEED_RESPELLING.search(word):
+    if _is_normal(word) and not _MAY_NEED_RESPELLING.search(word.lower()):
         return word
     if "_" in word:
         word = space_underscores(normalize_characters(word))
@@ -114,8 +120,20 @@ def strip_diacritics(text: str) -> str:
     """The text as typed without a Vietnamese keyboard: `đường` gives `duong`."""
     if text.isascii():
         return text
+    if (bare := text.translate(_BARE_LETTERS)).isascii():
+        return bare
+    return _strip_marks(text)
+
+
+def _strip_marks(text: str) -> str:
     letters = _MARKS.sub("", decompose(text)).replace("đ", "d").replace("Đ", "D")
     return letters if letters.isascii() else compose(letters)
+
+
+# By code point, up to the last Vietnamese letter.
+_BARE_LETTERS = list(range(0x1EFA))
+for _code in (*range(0xC0, 0x1B1), *range(0x1EA0, 0x1EFA)):
+    _BARE_LETTERS[_code] = ord(_strip_marks(chr(_code)))
 
 
 def recase(reading: str, typed: str) -> str:

@@ -1,25 +1,26 @@
 """Split text into tokens that add up to it exactly."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, compress, count, pairwise
-from operator import ne
+from itertools import accumulate, pairwise
 from typing import Any
 
+import numpy as np
 import srsly
 
+from ..caching import Memo
 from ..errors import InputError
 from ..serialization import FORMAT_VERSION, check_format_version
 from .blocks import split_blocks
 from .boundaries import BoundaryModel
+from .chunks import INVISIBLE, UNDERSCORED, ChunkReader, Syllables, code_points, cut_out
 from .corrected_pyvi import CorrectedPyvi
 from .corrections import Corrections
-from .joining import Syllable
 from .normalize import recase
 from .pyvi_weights import CrfWeights
 from .restorer import Restorer
-from .syllables import is_underscored_word
 from .user_words import UserWords
 
 Joiner = CorrectedPyvi | BoundaryModel
@@ -34,16 +35,29 @@ class Tokens:
     # By token: the normalised word that was meant, where that is not the one typed.
     readings: dict[int, str] = field(default_factory=dict)
 
-    def extend(self, words: list[str], gaps: list[str]) -> None:
-        """Whitespace after a word, beyond one space, is a token."""
-        spaces, done = list(map(" ".__eq__, gaps)), 0
-        for index in compress(count(), map(ne, spaces, map(bool, gaps))):
-            spaces[index] = is_spaced = gaps[index][0] == " "
-            self.words += [*words[done : index + 1], gaps[index][is_spaced:]]
-            self.spaces += [*spaces[done : index + 1], False]
-            done = index + 1
+    def extend(
+        self, text: str, codes: np.ndarray, starts: np.ndarray, ends: np.ndarray
+    ) -> list[int]:
+        """Add the words that lie so in the text. Whitespace after one, beyond a space, is a token.
+
+        Returns the words that have such a token after them.
+        """
+        is_spaced = codes.take(ends) == ord(" ")
+        words, spaces, rest = cut_out(text, starts, ends), is_spaced.tolist(), ends + is_spaced
+        followed, done = (starts[1:] > rest[:-1]).nonzero()[0].tolist(), 0
+        followed += [len(words) - 1] * (int(rest[-1]) < len(text))
+        for word in followed:
+            end = starts[word + 1] if word + 1 < len(words) else len(text)
+            self.words += [*words[done : word + 1], text[rest[word] : end]]
+            self.spaces += [*spaces[done : word + 1], False]
+            done = word + 1
         self.words += words[done:]
         self.spaces += spaces[done:]
+        return followed
+
+
+def _make_reader(key: tuple[Joiner, Restorer | None, int | None]) -> ChunkReader:
+    return ChunkReader(*key[:2])
 
 
 class Segmenter:
@@ -54,6 +68,7 @@ class Segmenter:
         self.restorer = restorer
         self.restores = True
         self.user_words = UserWords()
+        self._readers = Memo(_make_reader, 4)
 
     def to_bytes(self) -> bytes:
         joiner = self.joiner
@@ -91,7 +106,8 @@ class Segmenter:
             is_first = not tokens.words
             content = block.lstrip()
             if indent := block[: len(block) - len(content)]:
-                tokens.extend([indent], [""])
+                tokens.words.append(indent)
+                tokens.spaces.append(False)
             if not is_first:
                 tokens.block_starts.append(len(tokens.words))
             if content:
@@ -118,71 +134,68 @@ class Segmenter:
         }
 
     def _segment_block(self, block: str, tokens: Tokens) -> None:
-        joiner = self.joiner
-        if not (self.restorer and self.restores):
-            joiner = joiner.for_unrestored(block)
-        syllables, gaps = joiner.read(block)
-        norms = [syllable.norm for syllable in syllables]
-        decide = self._decide if all(norms) else self._decide_around_invisible
-        joins, readings = decide(joiner, syllables, norms, gaps)
-        words = [syllable.text for syllable in syllables]
-        # A word grows into the place of its last syllable.
-        is_last = [True] * len(words)
-        for index in compress(range(1, len(words)), joins[1:]):
-            words[index] = f"{words[index - 1]}{gaps[index - 1]}{words[index]}"
-            is_last[index - 1] = False
-        if readings:
-            tokens.readings |= _word_readings(readings, norms, gaps, is_last, len(tokens.words))
-        tokens.extend(list(compress(words, is_last)), list(compress(gaps, is_last)))
+        if self.restorer and self.restores:
+            reader = self._readers[self.joiner, self.restorer, self.restorer.version]
+        else:
+            reader = self._readers[self.joiner.for_unrestored(block), None, None]
+        codes = code_points(block)
+        syllables = reader(block, codes)
+        decide = self._decide_around_invisible if syllables.that_are(INVISIBLE) else self._decide
+        joins, readings = decide(reader, syllables)
+        # Each word's first syllable, and then the end.
+        bounds = np.concatenate([~joins, [True]]).nonzero()[0]
+        starts, ends = syllables.starts.take(bounds[:-1]), syllables.ends.take(bounds[1:] - 1)
+        first = len(tokens.words)
+        followed = tokens.extend(block, codes, starts, ends)
+        for word, reading in _word_readings(readings, syllables, bounds).items():
+            tokens.readings[first + word + bisect_left(followed, word)] = reading
 
-    def _decide(
-        self, joiner: Joiner, syllables: list[Syllable], norms: list[str], gaps: list[str]
-    ) -> tuple[list[bool], dict[int, str]]:
+    def _decide(self, reader: ChunkReader, typed: Syllables) -> tuple[np.ndarray, dict[int, str]]:
         """Whether each syllable joins the one before it, and the readings of some."""
+        norms = [syllable.norm for syllable in typed] if self.user_words else []
         forced, spelled = self.user_words.settle(norms)
         readings = {}
-        if self.restorer and self.restores:
-            readings = self.restorer(norms) | {i: recase(s, norms[i]) for i, s in spelled.items()}
-            syllables = list(syllables)
-            for index, reading in readings.items():
-                syllables[index] = joiner.describe(reading)
-        joins = joiner.decide(syllables, forced)
-        for index in compress(range(len(joins)), joins):
-            if not gaps[index - 1] and index not in forced:
-                joins[index] = False
+        if reader.restorer:
+            readings = reader.restorer.read(typed.rows["clues"], lambda index: typed[index].norm)
+            readings |= {index: recase(form, norms[index]) for index, form in spelled.items()}
+        joins = reader.joiner.decide(reader.respell(typed, readings) if readings else typed, forced)
+        joins[1:] &= (typed.following > typed.ends)[:-1]
+        for index, joined in forced.items():
+            joins[index] = joined
         # Text that another tool segmented keeps its words; a stray user_name does not count.
-        underscored = "_" in "".join(norms) and sum(map(is_underscored_word, norms))
-        if underscored and underscored >= sum(joins):
-            joins = [forced.get(index, False) for index in range(len(joins))]
+        if (underscored := typed.that_are(UNDERSCORED)) and len(underscored) >= joins.sum():
+            joins = np.array([forced.get(index, False) for index in range(len(joins))])
         return joins, readings
 
     def _decide_around_invisible(
-        self, joiner: Joiner, syllables: list[Syllable], norms: list[str], gaps: list[str]
-    ) -> tuple[list[bool], dict[int, str]]:
+        self, reader: ChunkReader, syllables: Syllables
+    ) -> tuple[np.ndarray, dict[int, str]]:
         """Invisible characters between spaces count as whitespace, also inside a word."""
-        visible = [index for index, norm in enumerate(norms) if norm]
-        joins = [False] * len(syllables)
-        if not visible:
+        visible = (syllables.rows["oddities"] & INVISIBLE == 0).nonzero()[0]
+        joins = np.zeros(len(syllables), bool)
+        if not len(visible):
             return joins, {}
-        columns: Any = ([column[i] for i in visible] for column in (syllables, norms, gaps))
-        kept, readings = self._decide(joiner, *columns)
-        for left, right, joined in zip(visible, visible[1:], kept[1:], strict=False):
-            joins[left + 1 : right + 1] = [joined] * (right - left)
-        return joins, {visible[index]: reading for index, reading in readings.items()}
+        kept, readings = self._decide(reader, syllables.select(visible))
+        joins[visible[0] + 1 : visible[-1] + 1] = kept[1:].repeat(np.diff(visible))
+        return joins, {int(visible[index]): reading for index, reading in readings.items()}
 
 
 def _word_readings(
-    readings: dict[int, str], norms: list[str], gaps: list[str], is_last: list[bool], token: int
+    readings: dict[int, str], syllables: Syllables, bounds: np.ndarray
 ) -> dict[int, str]:
-    """From readings by syllable to readings by token. The first word is `token`."""
-    found, start = {}, 0
-    for end in compress(count(1), is_last):
+    """From readings by syllable to readings by word."""
+    if not readings:
+        return {}
+    found, edges = {}, bounds.tolist()
+    is_spaced = (syllables.following > syllables.ends).tolist()
+    for word in sorted(set(bounds[1:].searchsorted(list(readings), side="right").tolist())):
+        start, end = edges[word], edges[word + 1]
         if end == start + 1:
-            if start in readings:
-                found[token] = readings[start]
-        elif not readings.keys().isdisjoint(places := range(start, end)):
-            parts = [readings.get(i, norms[i]) + gaps[i][:1] for i in places]
-            found[token] = " ".join("".join(parts).split())
-        token += 1 if gaps[end - 1] in ("", " ") else 2
-        start = end
+            found[word] = readings[start]
+        else:
+            parts = [
+                (readings.get(index) or syllables[index].norm) + " " * is_spaced[index]
+                for index in range(start, end)
+            ]
+            found[word] = " ".join("".join(parts).split())
     return found

@@ -32,10 +32,10 @@ def find_sentence_starts(words: Sequence[str], spaced: Sequence[bool]) -> Iterat
     start = end = 0
     in_quote = False
     is_caseless = not any(word[0].isupper() for word in words)
-    for index, word in enumerate(words):
-        if index < end or word[0].isalnum():
+    for index in [index for index, word in enumerate(words) if word[0] in '.!?"']:
+        if index < end:
             continue
-        if word == '"':
+        if (word := words[index]) == '"':
             in_quote = not _closes(words, spaced, index, in_quote)
         if not _is_stop(word):
             continue

@@ -7,11 +7,12 @@ from itertools import groupby
 
 import numpy as np
 
+from ..caching import Memo
 from ..errors import require_torch
-from ..text.boundaries import PYVI_TRAITS, SIDE, TRAITS, BoundaryModel
+from ..text.boundaries import PYVI_TRAITS, SIDE, BoundaryModel, traits_of
 from ..text.convolution import find_rows
 from ..text.fine_pieces import split_finely
-from ..text.joining import Syllable, may_join
+from ..text.joining import TRAITS, Syllable, may_join
 from ..text.ngrams import COLUMNS, LISTED, LONGEST
 from ..text.normalize import normalize_word
 from ..text.pyvi_weights import load_pyvi_weights
@@ -21,19 +22,21 @@ _STEPS, _BATCH = 1500, 2048
 _LEARN_RATE, _WEIGHT_DECAY = 0.01, 0.5
 # Of the sentences, how many also appear in lower case, as a headline, and in capitals.
 _RESPELLINGS = ((str.lower, 0.6), (str.title, 0.3), (str.upper, 0.1))
-_FREQUENT_NAMES = 3000
+_FREQUENT_NAMES, _CACHED = 3000, 100_000
 _DECISION_SLOPE = 0.2
 # Keeps a pair's own score small, so that one sighting overturns only a doubtful decision.
 _PAIR_PENALTY = 0.1
 
 
-def _spell_out(model: BoundaryModel, words: list[str]) -> tuple[list[Syllable], bool, np.ndarray]:
-    """The syllables, whether any has a capital, and [syllable, 2]: whether it joins, and may."""
+def _spell_out(
+    describe: Memo[str, Syllable], words: list[str]
+) -> tuple[np.ndarray, bool, np.ndarray]:
+    """The traits, whether any has a capital, and [syllable, 2]: whether it joins, and may."""
     parts = [[piece for chunk in word.split() for piece in split_finely(chunk)] for word in words]
-    syllables = [model.describe(piece) for part in parts for piece in part]
+    syllables = describe(piece for part in parts for piece in part)
     joins = [index > 0 for part in parts for index in range(len(part))]
     marks = np.column_stack([joins, [False, *map(may_join, syllables, syllables[1:])]])
-    return syllables, any(syllable.is_capitalised for syllable in syllables), marks
+    return traits_of(syllables), any(syllable.is_capitalised for syllable in syllables), marks
 
 
 def _scales() -> np.ndarray:
@@ -84,8 +87,9 @@ def train_boundaries(
     generator.shuffle(sentences)
     scales, pyvi, rows = _scales(), model.pyvi_weights * _DECISION_SLOPE, []
     used = np.flatnonzero(scales)
-    for syllables, has_capitals, marks in (_spell_out(model, words) for words in sentences):
-        evidence, ones = model.evidence(syllables)[0], np.ones(len(syllables))
+    describe = Memo(model.describe, _CACHED)
+    for traits, has_capitals, marks in (_spell_out(describe, words) for words in sentences):
+        evidence, ones = model.evidence(traits)[0], np.ones(len(traits))
         extras = np.tanh(evidence.dot(pyvi)), ones * (not has_capitals), ones * has_capitals
         # The features, then the gold, whether it counts, and whether it is text.
         columns = np.column_stack([(evidence * scales)[:, used], *extras, marks, ones])
@@ -118,11 +122,11 @@ def teach_pairs(
     model: BoundaryModel, sentences: Iterable[list[str]], penalty: float = _PAIR_PENALTY
 ) -> None:
     """Give each pair of syllables the score of its own that fits these sentences best."""
-    found = []
+    found, describe = [], Memo(model.describe, _CACHED)
     for words in sentences:
         if words := list(filter(None, map(normalize_word, words))):
-            syllables, has_capitals, marks = _spell_out(model, words)
-            columns = model.evidence(syllables)[1], model.score(syllables, has_capitals)
+            traits, has_capitals, marks = _spell_out(describe, words)
+            columns = model.evidence(traits)[1], model.score(traits, has_capitals)
             found.append(np.column_stack([*columns, marks[:, 0]])[marks[:, 1]])
     keys, scores, joins = np.concatenate([np.zeros((0, 3)), *found]).T
     pairs, places = np.unique(keys.astype(np.uint32), return_inverse=True)

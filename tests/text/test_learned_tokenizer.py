@@ -15,6 +15,7 @@ from spacy_biaffine.errors import InputError
 from spacy_biaffine.nn.convolution import Convolutions
 from spacy_biaffine.text import convolution, ngrams
 from spacy_biaffine.text.chat import is_emoji
+from spacy_biaffine.text.chunks import ChunkReader, code_points
 from spacy_biaffine.text.fine_pieces import split_finely
 from spacy_biaffine.text.joining import describe_syllable, score_joins
 from spacy_biaffine.text.normalize import strip_diacritics
@@ -72,8 +73,8 @@ def test_the_array_convolution_is_torchs_in_any_windows(monkeypatch):
 
 def test_pyvis_scores_over_arrays_are_the_plain_ones(shared):
     model, weights = shared.tokenizer.segmenter.joiner, load_pyvi_weights()
-    syllables, _ = model.read(PROSE)
-    scores = model.evidence(syllables)[0].dot(model.pyvi_weights)
+    syllables = ChunkReader(model, None)(PROSE, code_points(PROSE))
+    scores = model.evidence(syllables.rows["traits"])[0].dot(model.pyvi_weights)
     plain = score_joins([describe_syllable(s.text, weights) for s in syllables], weights)
     np.testing.assert_allclose(scores, plain, atol=1e-3)
 

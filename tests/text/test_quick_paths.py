@@ -3,21 +3,33 @@
 import copy
 import pickle
 import re
+from itertools import groupby
 
 import numpy as np
 import pytest
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from spacy import attrs
 from spacy.lang.lex_attrs import LEX_ATTRS
+from spacy.tokens import Doc
 
 from spacy_biaffine.caching import Memo
+from spacy_biaffine.io.saved_tokenizer import BUNDLED, read_segmenter
 from spacy_biaffine.layers.words import Spellings, meant_spelling, word_forms
 from spacy_biaffine.pipeline.lexemes import QUICKER
 from spacy_biaffine.tasks.trees.validity import _crosses
-from spacy_biaffine.text import fine_pieces
+from spacy_biaffine.text import fine_pieces, restorer
+from spacy_biaffine.text.boundaries import traits_of
+from spacy_biaffine.text.chunks import ChunkReader, code_points
 from spacy_biaffine.text.convolution import KeyIndex, find_rows
-from spacy_biaffine.text.normalize import normalize_syllable, normalize_word
+from spacy_biaffine.text.joining import may_join
+from spacy_biaffine.text.normalize import (
+    _strip_marks,
+    normalize_syllable,
+    normalize_word,
+    strip_diacritics,
+)
 from spacy_biaffine.text.segmenter import Tokens
 
 
@@ -25,7 +37,10 @@ def joined(*parts):
     return st.lists(st.sampled_from(parts), min_size=1, max_size=4).map("".join)
 
 
-WORDS = "hoà Hoà thuý ðược Ðà nhà ƯU kts Ths tp NSƯT etc com xD aaaaaa WWWWW 12345 ß ǅ ª".split()
+WORDS = (
+    "hoà Hoà thuý ðược Ðà nhà ƯU kts Ths tp NSƯT etc com xD aaaaaa WWWWW 12345 7 "
+    "a Q p Th là Tr ß ǅ ª"
+).split()
 TEXTS = joined(*WORDS, *'(["“”),.;:!?-/@ ', "http://", "www.") | st.text(min_size=1)
 
 
@@ -62,22 +77,77 @@ def test_the_index_finds_what_a_search_does(size):
     keys = np.random.default_rng(0).integers(2**32, size=(2, size + 1), dtype=np.uint32)
     table = np.union1d(keys[0, 1:], np.zeros(1, np.uint32))
     asked = np.concatenate([keys, keys + 1, 0 * keys, ~(0 * keys)])
-    np.testing.assert_array_equal(KeyIndex(table).find(asked), find_rows(table, asked))
+    index, rows = KeyIndex(table), find_rows(table, asked)
+    np.testing.assert_array_equal(index.find(asked), rows)
+    assert list(map(index.find_one, asked.ravel().tolist())) == rows.ravel().tolist()
 
 
-@given(st.lists(st.sampled_from(["", " ", "  ", "\n", " \n", "\t "])))
+@given(st.lists(st.sampled_from(["", " ", "  ", "\n", " \n", "\t "]), min_size=1))
 def test_tokens_spell_the_text_and_keep_one_space(gaps):
-    tokens = Tokens()
-    tokens.extend(["a"] * len(gaps), gaps)
+    tokens, text = Tokens(), "".join("a" + gap for gap in gaps)
+    starts = np.array([match.start() for match in re.finditer("a", text)])
+    tokens.extend(text, code_points(text), starts, starts + 1)
     spelled = [word + " " * space for word, space in zip(tokens.words, tokens.spaces, strict=True)]
-    assert spelled == re.findall(r"a ?|\s+", "".join("a" + gap for gap in gaps))
+    assert spelled == re.findall(r"a ?|\s+", text)
+
+
+@pytest.fixture(scope="module")
+def segmenter():
+    return read_segmenter(BUNDLED)
+
+
+@settings(max_examples=300)
+@given(st.lists(joined(*WORDS, *" ,(\u200b\t\u3000\x1c😀\ud800"), min_size=1).map(" ".join))
+def test_the_table_of_syllables_is_that_of_each_chunk(segmenter, text):
+    joiner, block = segmenter.joiner, "a " + text
+    table = ChunkReader(joiner, None)(block, code_points(block))
+    plain = [joiner.describe(piece) for chunk in block.split() for piece in joiner.split(chunk)]
+    assert list(table) == plain == table.between(0, len(table) + 1)
+    assert table.rows["traits"].tobytes() == traits_of(plain).tobytes()
+    scores = joiner.score(traits_of(plain), any(s.is_capitalised for s in plain))
+    allowed = [False, *map(may_join, plain, plain[1:])]
+    assert joiner.decide(table, {}).tolist() == ((scores > 0) & allowed).tolist()
+
+
+@given(st.lists(st.sampled_from("toi muon di hoc ko dc nhà đi the of Nam VN 5 , xyzq".split())))
+def test_only_runs_that_are_doubtful_in_sum_are_looked_at(segmenter, norms):
+    packed = b"".join(map(segmenter.restorer.pack_clues, ["nhà", *norms]))
+    clues = np.frombuffer(packed, np.float32).reshape(-1, restorer.CLUES)
+    plain = []
+    for is_accented, run in groupby(clues.tolist(), lambda clue: clue[restorer._ENDS_RUN]):
+        doubts = [clue[restorer._DOUBT_BY_ACCENTS] for clue in run]
+        plain += [not is_accented and sum(doubts) >= restorer._DOUBT_AMONG_ACCENTS] * len(doubts)
+    limits = restorer._limits(clues)
+    assert (limits >= 0).tolist() == plain if any(plain) else limits is None
+
+
+def test_diacritics_are_stripped_by_table_as_by_decomposing():
+    for letter in map(chr, range(0x2100)):
+        assert strip_diacritics(f"đ{letter}") == _strip_marks(f"đ{letter}")
+
+
+def test_spacys_marks_are_all_found():
+    attributes = attrs.IS_BRACKET, attrs.IS_QUOTE, attrs.IS_LEFT_PUNCT, attrs.IS_RIGHT_PUNCT
+    marks = [*map(chr, range(0x10000)), *(2 * chr(code) for code in range(128))]
+    for key in attributes:
+        assert list(filter(QUICKER[key], marks)) == list(filter(LEX_ATTRS[key], marks))
+
+
+def test_lemmas_are_the_forms_also_after_a_memory_zone(nlp):
+    for _ in range(2):
+        with nlp.memory_zone():
+            doc = Doc(nlp.vocab, ["Hoà", "và", "XYZW", "“", "đi", "”", " ", "Xyzw", "k"])
+            doc[0].pos_, doc[-1].norm_ = "PROPN", "Không"
+            doc = nlp.get_pipe("vi_lemmatizer")(doc)
+            lemmas = ["Hòa", "và", "xyzw", '"', "đi", '"', " ", "xyzw", "không"]
+            assert [token.lemma_ for token in doc] == lemmas
 
 
 def test_distinct_words_give_each_token_its_form(nlp):
     docs = [nlp.make_doc(text) for text in ("Hoà và hoà và Hoà  k", "", "k đi k")]
     docs[2][0].norm_ = "không"
     plain = [normalize_word(meant_spelling(t.text, t.norm_)) for doc in docs for t in doc]
-    assert word_forms(docs) == plain and len(Spellings.of(docs).keys) < len(plain)
+    assert word_forms(docs) == plain and len(Spellings(docs).distinct()[0]) < len(plain)
     assert plain.count("không") == 1
 
 
@@ -98,8 +168,8 @@ def test_crossing_arcs_have_one_end_on_each_side(size):
 
 
 def test_a_memo_is_bounded_and_its_copies_start_empty():
-    memo = Memo(str.upper, 3, str.isalpha)
-    assert memo(["a", "b", "a", "1"]) == ["A", "B", "A", "1"] and len(memo._entries) == 2
+    memo = Memo(str.upper, 3, longest=1)
+    assert memo(["a", "b", "a", "ab"]) == ["A", "B", "A", "AB"] and len(memo) == 2
     for clone in (copy.deepcopy(memo), pickle.loads(pickle.dumps(memo))):
-        assert not clone._entries and clone(["c"]) == ["C"]
-    assert memo("cd") + memo("e") == ["C", "D", "E"] and list(memo._entries) == ["e"]
+        assert not clone and clone(["c"]) == ["C"]
+    assert memo("cde") == ["C", "D", "E"] and list(memo) == ["d", "e"]

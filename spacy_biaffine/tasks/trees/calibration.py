@@ -10,7 +10,7 @@ UNCALIBRATED: Calibration = ((1.0, 0.0), (1.0, 0.0))
 
 
 def logit(probabilities: np.ndarray) -> np.ndarray:
-    clipped = probabilities.clip(1e-5, 1 - 1e-5)
+    clipped = np.minimum(np.maximum(probabilities, 1e-5), 1 - 1e-5)
     return np.log(clipped / (1 - clipped))
 
 

@@ -40,25 +40,36 @@ def choose_trees(
         )
     else:
         heads = best_trees(head_scores, mask)
-    sentence, word = np.nonzero(mask[:, 1:])
-    word += 1
-    # The place of each fixed pair's word among all words.
-    places = (np.cumsum(scores.lengths - 1) - scores.lengths)[fixed[:, 0]] + fixed[:, 1]
+    # [word]: its place among all positions.
+    size = mask.shape[1]
+    mask[:, 0] = False
+    places = mask.ravel().nonzero()[0]
+    chosen = np.empty((len(places), 4), np.int64)
+    chosen[:, 0], chosen[:, 1] = np.divmod(places, size)
+    fixed_words = (
+        places.searchsorted(fixed[:, 0] * size + fixed[:, 1]) if len(fixed) else fixed[:, 0]
+    )
     if tag_chances is not None:
         is_mark = tag_chances.argmax(axis=1) == PUNCT
-        is_mark[places] = False
-        uncross_punctuation(heads, head_scores, np.column_stack([sentence, word])[is_mark])
-    pairs = np.column_stack([sentence, word, heads[sentence, word]])
+        is_mark[fixed_words] = False
+        uncross_punctuation(heads, head_scores, chosen[:, :2].compress(is_mark, axis=0))
+    pairs = chosen[:, :3]
+    pairs[:, 2] = heads.take(places)
     label_chances, tags = softmax_rows(scores.labels(pairs)), None
     if tag_chances is not None:
-        tags = _keep_rules(pairs, label_chances, tag_chances, labels, places, fixed[:, 3])
+        tags = _keep_rules(pairs, label_chances, tag_chances, labels, fixed_words, fixed[:, 3])
     elif joint_heads:
         label_chances *= pooling[(label_chances @ pooling).argmax(axis=1)]
-    rows, best = np.arange(len(pairs)), label_chances.argmax(axis=1)
+    chosen[:, 3] = label_chances.argmax(axis=1)
     # Fixed arcs make scores that float32 is too coarse for.
-    head_chances = (softmax if len(fixed) else softmax_rows)(head_scores[sentence, word])
-    chances = np.column_stack([head_chances[rows, pairs[:, 2]], label_chances[rows, best]])
-    return Choice(np.column_stack([pairs, best]), chances, tags)
+    normalise = softmax if len(fixed) else softmax_rows
+    head_chances = normalise(head_scores.reshape(-1, size).take(places, axis=0))
+    rows, chances = np.arange(len(places)), np.empty((len(places), 2))
+    chances[:, 0], chances[:, 1] = (
+        head_chances[rows, pairs[:, 2]],
+        label_chances[rows, chosen[:, 3]],
+    )
+    return Choice(chosen, chances, tags)
 
 
 def _keep_rules(
@@ -77,8 +88,8 @@ def _keep_rules(
     if len(fixed_words):
         fixed[fixed_words] = np.where(fixed_labels < 0, NO_GOLD, table[fixed_labels].argmax(axis=1))
     label_chances += 1e-30  # Where the rules leave only unlikely labels, those must not be zero.
-    relations, tags = Labelling(heads, label_chances @ table, tag_chances, fixed).choose()
-    label_chances *= table.T[relations]
+    relations, tags = Labelling(heads, label_chances.dot(table), tag_chances, fixed).choose()
+    label_chances *= table.T.take(relations, axis=0)
     return tags
 
 

@@ -1,8 +1,8 @@
 """Dependency trees on Docs."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from ...errors import InputError
 from ...runtime.backend import NO_GOLD
 from ...runtime.onnx_graph import softmax_rows
 from ..alignment import Gold, aligned_heads, aligned_values, given_sentence_starts
-from ..layout import Batch, Choice, Parse, Sentences, split_by_doc
+from ..layout import Batch, Choice, Parse, Sentences, split_by_doc, string_ids
 from ..protocol import SentenceWriter, Task
 from .calibration import UNCALIBRATED, calibrate
 from .constraints import ROOT_LABEL, constraint_pairs, read_constraints
@@ -95,19 +95,17 @@ class TreeTask(Task):
         if not self.valid_ud or relations_of(tuple(labels)) is None:
             return choose_trees(batch.scores, batch.pairs, self.joint_heads, labels)
         # A tag that a word already has is certain. Without either source, any tag will do.
-        chances = np.full((len(batch.words), len(TAGS)), 1 / len(TAGS), np.float32)
-        places = [TAGS.index(tag) for tag in known.get("POS", ()) if tag in TAGS]
-        if predicts := bool(places) and len(places) == len(known["POS"]):
-            chances[:] = 0
-            chances[:, places] = softmax_rows(batch.tag_scores[sentences.tag_kinds.index("POS")])
-        if (given := sentences.given_tags[batch.words]).any():
-            is_given = given[:, None] == _tag_ids()
+        if (places := _tag_places(tuple(known.get("POS", ())))) is None:
+            chances = np.full((len(batch.words), len(TAGS)), 1 / len(TAGS), np.float32)
+        else:
+            chances = softmax_rows(batch.tag_scores[sentences.tag_kinds.index("POS")]).dot(places)
+        if np.count_nonzero(sentences.given_tags):
+            is_given = sentences.given_tags[batch.words, None] == _tag_ids()
             chances = np.where(is_given.any(axis=1, keepdims=True), is_given, chances)
         choice = choose_trees(batch.scores, batch.pairs, self.joint_heads, labels, chances)
         # Back to the numbers of the network's own tags.
-        numbers = np.zeros(len(TAGS), np.int64)
-        numbers[places] = range(len(places))
-        return replace(choice, tags=numbers[choice.tags] if predicts else None)
+        choice.tags = None if places is None else places.argmax(axis=0)[choice.tags]
+        return choice
 
     def fixed_pairs(self, sentences: Sentences, labels: list[str]) -> np.ndarray:
         pairs: list[tuple[int, int, int]] = []
@@ -119,23 +117,18 @@ class TreeTask(Task):
         return np.array(pairs, np.int64).reshape(-1, 3)
 
     def annotations(self, sentences: Sentences, parse: Parse, labels: list[str]) -> list[Arcs]:
-        docs, tokens = sentences.docs, sentences.tokens
-        heads, is_chosen = assemble_trees(
-            sentences.starts, tokens, sentences.lengths, parse.pairs[:, 1]
-        )
-        offsets = heads - np.arange(len(heads))
-        add = docs[0].vocab.strings.add
-        columns = np.zeros((len(heads), 2), np.uint64)
-        columns[:, 0] = offsets.astype(np.uint64)
-        columns[tokens, 1] = np.array(list(map(add, labels)), np.uint64)[parse.pairs[:, 2]]
-        columns[~is_chosen, 1] = add(FALLBACK_LABEL)
-        columns[offsets == 0, 1] = add(ROOT_LABEL)
-        # Whitespace is always attached by the rule, and a sentence's later parts are a mere guess.
-        chances = np.ones((len(heads), 2))
+        docs, tokens, vocab = sentences.docs, sentences.tokens, sentences.docs[0].vocab
+        add, heads = vocab.strings.add, parse.pairs[:, 1]
+        is_root = heads == 0
+        columns = np.empty((len(tokens), 2), np.uint64)
+        columns[:, 0] = (sentences.first_words + heads - parse.pairs[:, 0] - 1) * ~is_root
+        columns[:, 1] = string_ids(vocab, labels, parse.pairs[:, 2])
         calibration = sentences.settings.get("calibration", UNCALIBRATED)
-        calibrated = calibrate(parse.probabilities, calibration)
-        chances[tokens] = calibrated * (is_chosen | (offsets == 0))[tokens, None]
-        chances[offsets == 0, 1] = 1
+        chances = calibrate(parse.probabilities, calibration)
+        columns[:, 1][is_root], chances[:, 1][is_root] = add(ROOT_LABEL), 1
+        starts = sentences.starts
+        if len(tokens) < len(starts) or len(sentences.lengths) > np.count_nonzero(starts):
+            columns, chances = _attach_the_rest(sentences, heads, columns, chances)
         results = list(map(Arcs, split_by_doc(columns, docs), split_by_doc(chances, docs)))
         for doc, arcs in zip(docs, results, strict=True) if len(sentences.pairs) else ():
             for token, constraint in read_constraints(doc).items():
@@ -147,7 +140,8 @@ class TreeTask(Task):
 
     def write(self, doc: "Doc", annotation: Arcs) -> None:
         doc.from_array(["HEAD", "DEP"], annotation.columns)
-        set_probabilities(doc, annotation.probabilities.prod(axis=1).tolist())
+        head, label = annotation.probabilities.T
+        set_probabilities(doc, (head * label).tolist())
 
     def sentence_writer(self, doc: "Doc", *, probabilities: bool) -> SentenceWriter | None:
         return partial(_write_probabilities, get_probabilities(doc)) if probabilities else None
@@ -156,6 +150,31 @@ class TreeTask(Task):
         for token, chance in zip(document["tokens"], get_probabilities(doc), strict=True):
             if chance is not None:
                 token["arc_prob"] = round(chance, 3)
+
+
+def _attach_the_rest(
+    sentences: Sentences, local_heads: np.ndarray, columns: np.ndarray, chances: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """From the Arcs of the words to those of all tokens, with one root for a sentence's parts."""
+    tokens, add = sentences.tokens, sentences.docs[0].vocab.strings.add
+    heads, is_chosen = assemble_trees(sentences.starts, tokens, sentences.lengths, local_heads)
+    offsets = heads - np.arange(len(heads))
+    all_columns = np.zeros((len(heads), 2), np.uint64)
+    all_columns[:, 0], all_columns[tokens, 1] = offsets, columns[:, 1]
+    all_columns[~is_chosen, 1] = add(FALLBACK_LABEL)
+    all_columns[offsets == 0, 1] = add(ROOT_LABEL)
+    # Whitespace is always attached by the rule, and a sentence's later parts are a mere guess.
+    all_chances = np.ones((len(heads), 2))
+    all_chances[tokens] = chances * (is_chosen | (offsets == 0))[tokens, None]
+    return all_columns, all_chances
+
+
+@lru_cache(maxsize=16)
+def _tag_places(tags: tuple[str, ...]) -> np.ndarray | None:
+    """[own tag, universal tag], with a 1 where they are the same. None unless all are universal."""
+    if not tags or not set(tags) <= set(TAGS):
+        return None
+    return (np.array(tags)[:, None] == np.array(TAGS)).astype(np.float32)
 
 
 @cache

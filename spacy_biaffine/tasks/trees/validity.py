@@ -64,7 +64,8 @@ _MAY_HEAD = _table(
         "punct": _relations("punct"),
     },
 )
-_GO_RIGHT = _relations("conj fixed flat goeswith appos")
+# [whether the head is on the right, relation]
+_MAY_GO = np.array([np.ones(len(RELATIONS)), ~_relations("conj fixed flat goeswith appos")], "f")
 _SUBJECTS, _OBJECTS = _relations("nsubj csubj"), _relations("obj")
 _MAKE_A_CLAUSE = _relations("cop nsubj csubj")
 _ARGUMENTS = _relations("nsubj obj iobj obl vocative dislocated expl nmod")
@@ -125,21 +126,22 @@ class Labelling:
         """The likeliest relations and tags, where each that breaks a rule gives way to the next."""
         words = np.arange(len(self.heads))
         chances = self.relation_chances
-        chances[self.heads > words] *= ~_GO_RIGHT
+        chances *= _MAY_GO.take(self.heads > words, axis=0)
         settled = np.where(self.heads == words, _ROOT, self.fixed)
         is_free = settled == NO_GOLD
         relations = np.where(is_free, chances.argmax(axis=1), settled)
         tags = self.tag_chances.argmax(axis=1)
-        unsettled = ~_SUITS[relations, tags] & is_free
+        unsettled = (~_SUITS[relations, tags] & is_free).nonzero()[0]
         for _ in range(_ROUNDS):
-            if len(rows := np.flatnonzero(unsettled)):
+            if len(rows := unsettled):
                 joint = chances[rows, :, None].astype(float) * self.tag_chances[rows, None] * _SUITS
                 best = joint.reshape(len(rows), -1).argmax(axis=1)
                 # Nothing is left if the network lacks every relation that would do.
-                rows, best = (column[joint.any(axis=(1, 2))] for column in (rows, best))
+                is_left = joint.any(axis=(1, 2))
+                rows, best = rows[is_left], best[is_left]
                 relations[rows], tags[rows] = np.divmod(best, len(TAGS))
-            unsettled = self._faults(relations, tags, is_free) & is_free
-            if not unsettled.any():
+            unsettled = (self._faults(relations, tags, is_free) & is_free).nonzero()[0]
+            if not len(unsettled):
                 break
             chances[unsettled, relations[unsettled]] = 0
         return relations, tags
@@ -152,8 +154,8 @@ class Labelling:
         faults = (relations == _OBL) & (_NOMINALS[tags] & _ARGUMENTS[relations] & ~is_clause)[heads]
         faults[heads[~_MAY_HEAD[above, relations]]] = True
         for kind in (_SUBJECTS, _OBJECTS):
-            rivals = np.flatnonzero(kind[relations])
-            if np.bincount(heads[rivals]).max(initial=0) > 1:
+            rivals = kind[relations].nonzero()[0]
+            if len(set(heads[rivals].tolist())) < len(rivals):
                 claims = self.relation_chances[rivals, relations[rivals]] + ~is_free[rivals]
                 rivals = rivals[np.lexsort([-claims, heads[rivals]])]
                 faults[rivals[1:][heads[rivals[1:]] == heads[rivals[:-1]]]] = True
