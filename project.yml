@@ -38,6 +38,10 @@ vars:
   everyday_words: 260000
   bundle_words: 1720000
   bundle_steps: 15000
+  # `compress` narrows the first of these, and both teach it. The second is best one from `distil`.
+  wide: "training/${vars.name}/student"
+  second_teacher: "training/${vars.name}/student"
+  compress_steps: 15000
   # The pipeline that `fine-tune` starts from.
   source: "spacy_biaffine/bundled"
   fine_tune_steps: 300
@@ -71,7 +75,8 @@ workflows:
   smoke: [run-on-sample]
   release: [fetch, convert, segment, release-split, release-train, release-export, release-evaluate, release-package]
   distil: [fetch, convert, segment, tokenizer, vectors, release-split, label, student-train, student-export]
-  bundle: [fetch, convert, segment, release-split, everyday-text, boundaries, restorer, release-train, release-export, bundle-label, bundle-train, student-export, student-bundle]
+  bundle: [fetch, convert, segment, release-split, everyday-text, boundaries, restorer, release-train, release-export, bundle-label, bundle-train, student-export, compress-label, compress-train, compress-bundle]
+  compress: [fetch, convert, release-split, everyday-text, compress-label, compress-train, compress-bundle]
   fine-tune: [fine-tune-train, fine-tune-export]
   # These run steps of experiments/project.yml in this folder.
   ablations: [fetch, convert, segment, tokenizer, vectors, elmo, ablation-table]
@@ -308,6 +313,41 @@ commands:
     help: "Replace the pipeline inside the package"
     script:
       - python -m spacy_biaffine export ${vars.runs}/student spacy_biaffine/bundled
+
+  - name: compress-label
+    help: "Have the wide pipeline label text, whose trees guide the augmenters"
+    script:
+      - python -m spacy_biaffine segment ${vars.corpus}/questions.raw.txt ${vars.corpus}/conversation.raw.txt --input-format text -o ${vars.corpus}/everyday.words.txt
+      - python -m spacy_biaffine segment "${vars.text}" -o ${vars.corpus}/text.words.txt
+      - >-
+        python -m spacy_biaffine label ${vars.corpus}/everyday.words.txt -o ${vars.corpus}/own/everyday --words ${vars.everyday_words}
+        --model "${vars.wide}" --exclude ${vars.held_out} ${vars.corpus}/calibration.conllu "${vars.everyday}"
+      - >-
+        python -m spacy_biaffine label ${vars.corpus}/text.words.txt -o ${vars.corpus}/own/text --words 150000
+        --model "${vars.wide}" --exclude ${vars.held_out} ${vars.corpus}/calibration.conllu "${vars.everyday}" --like ${vars.corpus}/release-train.conllu
+      - >-
+        python -m spacy_biaffine label ${vars.written} assets/written/travel.txt assets/written/speech.txt -o ${vars.corpus}/own-written --words 10000
+        --model "${vars.wide}" --exclude ${vars.held_out} ${vars.corpus}/calibration.conllu "${vars.everyday}"
+      - python scripts/review_clauses.py ${vars.corpus}/own-written ${vars.corpus}/own-clauses.conllu
+      - python -m spacy_biaffine parse ${vars.corpus}/own-clauses.conllu -o ${vars.corpus}/own/written.conllu --keep-arcs --keep-tags --model "${vars.wide}"
+
+  - name: compress-train
+    help: "Narrow it, and teach the narrow copy with soft targets"
+    script:
+      - >-
+        python scripts/compress.py "${vars.wide}" "${vars.second_teacher}" -o ${vars.runs}/compress-run --steps ${vars.compress_steps}
+        --text ${vars.corpus}/text.words.txt --like ${vars.corpus}/release-train.conllu --labelled ${vars.corpus}/own
+        --edited ${vars.corpus}/train-kept.conllu ${vars.corpus}/dev-added.conllu
+        --everyday ${vars.corpus}/everyday.words.txt ${vars.corpus}/story-train.conllu ${vars.corpus}/story-train.conllu ${vars.corpus}/own/written.conllu
+        --exclude ${vars.held_out} ${vars.corpus}/calibration.conllu "${vars.everyday}"
+        --dev ${vars.corpus}/calibration.conllu ${vars.corpus}/release-dev.conllu ${vars.corpus}/story-dev.conllu
+
+  - name: compress-bundle
+    help: "Round its weights, score it, and replace the pipeline inside the package"
+    script:
+      - python -m spacy_biaffine export ${vars.runs}/compress-run ${vars.runs}/compressed --half --calibrate ${vars.corpus}/calibration.conllu --license "${vars.license}"
+      - python -m spacy_biaffine evaluate ${vars.corpus}/test.conllu --both --model ${vars.runs}/compressed -o metrics/${vars.name}-compressed.json
+      - python -m spacy_biaffine export ${vars.runs}/compressed spacy_biaffine/bundled
 
   - name: fine-tune-train
     help: "Continue training a small pipeline on your treebank, and score dev before and after"
