@@ -160,17 +160,25 @@ def main() -> None:
     parser.add_argument("--width", type=int, default=128)
     parser.add_argument("--units", type=int, default=62)
     parser.add_argument("--learn-rate", type=float, default=0.002)
+    parser.add_argument("--done", type=int, default=0, help="Continue the output from this step")
     arguments = parser.parse_args()
+    done, left = arguments.done, arguments.steps - arguments.done
+    if not 0 <= done < arguments.steps:
+        parser.error("--done must be from 0 to below --steps.")
 
-    fix_random_seed(0)
+    # A continued run must not draw the same sentences again.
+    fix_random_seed(done)
     teachers = [spacy_biaffine.load(path, precision="int8") for path in arguments.teachers]
     stream = lessons(teachers[0], arguments)
     sample = [lesson.words for lesson in islice(stream, 1500)]
     nlp = narrowed(arguments.teachers[0], sample, arguments.width, arguments.units)
-    optimizer = adam(arguments.learn_rate, steps=arguments.steps, warmup_steps=30)
-    batches = islice(batch_lessons(stream, BATCH_WORDS), arguments.steps)
+    if done:
+        student: Any = nlp.get_pipe(PARSER)
+        student.from_disk(arguments.output / PARSER, exclude=["vocab"])
+    optimizer = adam(arguments.learn_rate, steps=left, first_step=done, warmup_steps=30)
+    batches = islice(batch_lessons(stream, BATCH_WORDS), left)
     losses, start = [], time.monotonic()
-    for step, loss in enumerate(distil(nlp, teachers, batches, optimizer), 1):
+    for step, loss in enumerate(distil(nlp, teachers, batches, optimizer), done + 1):
         losses.append(loss)
         if step % max(1, min(arguments.steps // 3, 1000)) == 0 or step == arguments.steps:
             scores = [nlp.evaluate(list(treebank_corpus(path)(nlp))) for path in arguments.dev]

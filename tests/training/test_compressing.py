@@ -88,7 +88,7 @@ def test_batches_hold_every_lesson_once_within_their_size(sample):
     assert all(len(batch) * max(len(one.words) for one in batch) <= 40 for batch in batches)
 
 
-def test_the_script_saves_a_narrower_pipeline_that_parses(wide, tmp_path, monkeypatch):
+def test_the_script_saves_a_narrower_pipeline_and_continues_it(wide, sample, tmp_path, monkeypatch):
     files = {name: TRAIN for name in ("like", "labelled", "edited", "everyday", "dev")}
     files |= {"text": SAMPLE / "text.txt", "exclude": SAMPLE / "dev.conllu", "output": tmp_path}
     options = files | {"steps": 3, "words": 200, "width": 32, "units": 12}
@@ -100,6 +100,10 @@ def test_the_script_saves_a_narrower_pipeline_that_parses(wide, tmp_path, monkey
     assert model["encoder"]["layers"] == ["convolution 1", "lstm 12"]
     assert model["precision"] == "int8" and nlp.config["initialize"]["components"]
     assert nlp.evaluate(examples(nlp, limit=20))["conll_uas"] > 0.6
+    # A step of size zero leaves the saved weights, which a new start would replace.
+    monkeypatch.setattr(sys, "argv", [*sys.argv, "--done=2", "--learn-rate=0"])
+    compress.main()
+    assert np.array_equal(parses(spacy_biaffine.load(tmp_path), sample), parses(nlp, sample))
 
 
 @pytest.mark.parametrize("marks", [False, True])
