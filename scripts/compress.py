@@ -165,6 +165,8 @@ def main() -> None:
     done, left = arguments.done, arguments.steps - arguments.done
     if not 0 <= done < arguments.steps:
         parser.error("--done must be from 0 to below --steps.")
+    if done and not (arguments.output / PARSER).is_dir():
+        parser.error(f"--done needs a checkpoint, and {arguments.output} has none.")
 
     # A continued run must not draw the same sentences again.
     fix_random_seed(done)

@@ -104,6 +104,9 @@ def test_the_script_saves_a_narrower_pipeline_and_continues_it(wide, sample, tmp
     monkeypatch.setattr(sys, "argv", [*sys.argv, "--done=2", "--learn-rate=0"])
     compress.main()
     assert np.array_equal(parses(spacy_biaffine.load(tmp_path), sample), parses(nlp, sample))
+    monkeypatch.setattr(sys, "argv", [*sys.argv, f"--output={tmp_path / 'nothing'}"])
+    with pytest.raises(SystemExit, match="2"):
+        compress.main()
 
 
 @pytest.mark.parametrize("marks", [False, True])
