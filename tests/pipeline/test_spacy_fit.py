@@ -94,8 +94,8 @@ def test_table_9_trains_with_a_transformer(factory, file, score, tiny_encoder, c
     config = nlp.config.interpolate()
     assert config["training"]["score_weights"][score] == 1
     data = list(spacy.registry.resolve(config["corpora"])["train"](nlp))
-    train(nlp, data, 100).to_disk(tmp_path)
-    assert spacy.load(tmp_path).evaluate(data)[score] > 0.8
+    train(nlp, data, 150).to_disk(tmp_path)
+    assert spacy.load(tmp_path).evaluate(data)[score] > 0.9
     cli("evaluate", path, "--model", tmp_path, "--keep-tags")
     assert not cli.errors
     cli("parse", path, "--model", tmp_path)
