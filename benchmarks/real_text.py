@@ -16,7 +16,9 @@ from spacy_biaffine.evaluation.protocols import paragraphs, parse_gold_words, pa
 from spacy_biaffine.io.treebanks import read_treebank
 from spacy_biaffine.pipeline.annotating import doc_sentences
 from spacy_biaffine.tasks.trees.conll18 import percentages, score_sentences
+from spacy_biaffine.text.normalize import compose, normalize_word, strip_diacritics
 
+SETS = {"News": "ud-test", "Everyday": "NewTest"}
 SPELLINGS = {
     "as written": [],
     "lower case": ["lowercase"],
@@ -43,12 +45,24 @@ def valid_share(sentences: list[Sentence]) -> float:
     return 1 - len(set(re.findall(r"Sent (\d+)", errors))) / len(sentences)
 
 
+def restored_share(nlp: Language, texts: list[str]) -> float:
+    """Of the syllables of letters alone, how many are read right without their diacritics."""
+    right = total = 0
+    for text in texts:
+        for token in nlp.make_doc(strip_diacritics(text)):
+            written = normalize_word(text[token.idx : token.idx + len(token)]).lower().split()
+            pairs = zip(written, token.norm_.split(), strict=False)
+            right += sum(meant == read for meant, read in pairs if meant.isalpha())
+            total += sum(map(str.isalpha, written))
+    return right / total
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model")
     nlp = spacy_biaffine.load(parser.parse_args().model)
     print("| Text | Spelling | LAS, gold words | Words | LAS from text |\n" + "| --- " * 5 + "|")
-    for name, file in {"News": "ud-test", "Everyday": "NewTest"}.items():
+    for name, file in SETS.items():
         for spelling, changes in SPELLINGS.items():
             gold = read_treebank(asset(file))
             for change in changes:
@@ -63,6 +77,9 @@ def main() -> None:
             )
             cells = (f"{score:.2f}" for score in (words["LAS"], text["Words"], text["LAS"]))
             print(f"| {name} | {spelling} | {' | '.join(cells)} |", flush=True)
+    for name, file in SETS.items():
+        texts = list(map(compose, paragraphs(read_treebank(asset(file)), typed=True)))
+        print(f"\n{name}: {restored_share(nlp, texts):.1%} of syllables are restored.")
     news = parse_each(nlp, asset("newstest").read_text(encoding="utf-8").splitlines())
     print(f"\n{valid_share(news):.1%} of {len(news):,} sentences are valid at level 3.")
 
