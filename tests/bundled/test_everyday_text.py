@@ -38,7 +38,7 @@ def test_each_kind_of_everyday_input(nlp, text):
 def test_text_without_diacritics_has_not_regressed(cli, data):
     test = data / "vtb/vi_vtb-ud-test.conllu"
     flags = "--typed", "--respell", "no-diacritics", "--json"
-    assert json.loads(cli("evaluate", test, *flags))["total"]["LAS"] >= 60.6
+    assert json.loads(cli("evaluate", test, *flags))["total"]["LAS"] >= 60.7
 
 
 def test_clean_news_is_read_as_written(nlp, data):
