@@ -59,7 +59,7 @@ def test_at_the_same_width_narrowing_is_a_rotation_that_changes_no_score(wide, s
 
 def test_a_narrowed_network_keeps_most_heads_and_soft_targets_teach_it_the_rest(wide, sample):
     fix_random_seed(0)
-    teacher, student = spacy_biaffine.load(wide), compress.narrowed(wide, sample, 32, 12)
+    teacher, student = spacy_biaffine.load(wide), compress.narrowed(wide, sample, 12, 4)
     wanted = parses(teacher, sample)
     before = parses(student, sample) == wanted
     assert before[:, 2].mean() > 0.6 and before.all(axis=1).mean() < 0.9
