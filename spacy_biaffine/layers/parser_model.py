@@ -34,19 +34,36 @@ def parser_model(
     second_order_steps: int = 0,
     second_order_width: int = 64,
     tok2vec: Model | None = None,
+    projection: int = 0,
+    feature_share: float = 1.0,
+    members: int = 1,
+    smoothing: float = 0.0,
 ) -> Model:
     """Maps Sentences to a Parse. Sentences with gold tags give the summed loss instead.
 
     `tok2vec` takes the place of `features`, for code that expects spaCy's name for them.
     """
+    if projection < 0 or members < 1 or not 0 <= smoothing < 1:
+        raise InputError(
+            "projection must be at least 0, members at least 1, and smoothing from 0 to below 1, "
+            f"not {projection}, {members} and {smoothing}."
+        )
+    if not 0 < feature_share <= 1 or (feature_share < 1 and not projection):
+        raise InputError("feature_share is above 0 and at most 1. Below 1 it needs a projection.")
+    if members > 1 and second_order_steps > 0:
+        raise InputError("With second_order_steps, members must be 1.")
     features = features if tok2vec is None else tok2vec
     blocks: dict[str, Any] = dict(encoder=encoder, arc_scorer=arc_scorer, label_scorer=label_scorer)
     has_array_form = all(getattr(block, "array_class", None) for block in blocks.values())
+    has_array_form = has_array_form and members == 1 and not projection
     settings = {"width": second_order_width, "steps": second_order_steps, "dropout": dropout}
     second_order = Block("second_order:SecondOrder", "mean_field:ArraySecondOrder", settings)
     blocks["second_order"] = second_order if second_order_steps > 0 else None
+    options = dict(
+        dropout=dropout, projection=projection, feature_share=feature_share, smoothing=smoothing
+    )
     shim = WeightsShim(
-        partial(_build_in_torch, blocks, dropout),
+        partial(_build_in_torch, blocks | options, members),
         partial(_build_from_arrays, blocks) if has_array_form else None,
         precision=precision,
         mixed_training=True,
@@ -62,10 +79,12 @@ def parser_model(
     )
 
 
-def _build_in_torch(blocks: dict[str, Any], dropout: float, **dimensions: Any) -> Any:
+def _build_in_torch(settings: dict[str, Any], members: int, **dimensions: Any) -> Any:
+    from ..nn.ensemble import Ensemble
     from ..nn.network import Network
 
-    return Network(**blocks, dropout=dropout, **dimensions)
+    networks = [Network(**settings, **dimensions) for _ in range(members)]
+    return Ensemble(networks) if members > 1 else networks[0]
 
 
 def _build_from_arrays(
@@ -113,9 +132,11 @@ def _forward(
         if sentences.tags is None:
             return _predict(sentences, batches), lambda _: []
         loss: Any = sum(
-            sentences.task.loss(batch.scores, batch.scores.tensor(batch.pairs))
-            + batch.scores.tag_loss(sentences.tags[batch.words])
+            sentences.task.loss(scores, scores.tensor(batch.pairs))
+            + scores.tag_loss(sentences.tags[batch.words])
             for batch in batches
+            # Each member has a loss of its own, so that they err differently.
+            for scores in getattr(batch.scores, "members", [batch.scores])
         )
 
     def backprop(d_loss: float) -> list[Doc]:

@@ -7,7 +7,7 @@ from spacy.tokens import Doc
 from thinc.api import Model, chain, reduce_mean
 
 from .shim import Precision
-from .transformer_feature import transformer_feature
+from .transformer_feature import TRANSFORMER_LAYER, transformer_feature
 
 
 def shared_transformer(
@@ -19,13 +19,14 @@ def shared_transformer(
     lowercase: bool = False,
     cached_windows: int = 0,
     replaces_listener: bool = False,
+    bands: int = 0,
 ) -> Model:
     """The model of a `transformer` component. `doc._.trf_data` holds one vector for each token.
 
     `nlp.replace_listeners` sets `replaces_listener` in the copies that it makes.
     """
     feature = transformer_feature(
-        name, depth, tuned_layers, mixed_layers, precision, lowercase, cached_windows
+        name, depth, tuned_layers, mixed_layers, precision, lowercase, cached_windows, bands
     )
     attrs = {"replace_listener": _as_listener, "replace_listener_cfg": _as_listener_config}
     model: Model = Model(
@@ -49,7 +50,9 @@ def _as_listener_config(config: dict[str, Any], listener_config: object) -> dict
 
 
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
-    model.set_dim("nO", model.layers[0].initialize(X=X).get_dim("nO"))
+    model.layers[0].initialize(X=X)
+    encoder = next(layer for layer in model.walk() if layer.name == TRANSFORMER_LAYER)
+    model.set_dim("nO", encoder.get_dim("nO"))
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:

@@ -158,11 +158,12 @@ class WeightsShim(Shim):
             return self._quantized
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        self._forget()
         for name, parameter in self._parameters():
             gradient, parameter.grad = parameter.grad, None
             # One overflow would otherwise turn the weights into NaN for good.
             if gradient is not None and gradient.sum().isfinite():
+                # Only now: a frozen encoder would be quantised anew at every step.
+                self._forget()
                 arrays: Any = torch2xp(parameter.data), torch2xp(gradient)
                 weights, _ = optimizer((self.id, name), *arrays)
                 # Adopting the array would wrap the old storage once more at every step. Those

@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..errors import InputError, require_torch
+from .combining import frozen
 from .module_feature import Call, Feature, module_feature, shim_of
 from .pieces import PieceSplitter, load_tokenizer, save_tokenizer
 from .shim import Precision, WeightsShim
@@ -21,7 +22,7 @@ _MAX_POSITIONS = 256
 _PIECES_PER_CALL = 1024
 # Int8 is limited by memory traffic, and smaller activations stay in the CPU's cache.
 _PIECES_PER_INT8_CALL = 512
-# Shows int8 inference which of the encoder's channels are large. They hardly depend on the text.
+# Shows bands and int8 which of the encoder's channels are large. They hardly depend on the text.
 _SAMPLE_TEXT = (
     'Sáng 12-3 , ông Trần Văn Nam ( 54 tuổi , Hà Nội ) nói : " Nếu giá không giảm thì chúng tôi sẽ '
     'phải bán nhà ... " . Vì sao các công ty vẫn chưa được cấp phép ? The price rose by 5 % .'
@@ -36,13 +37,22 @@ def transformer_feature(
     precision: Precision = "float32",
     lowercase: bool = False,
     cached_windows: int = 0,
+    bands: int = 0,
 ) -> Feature:
     """`name` is a Hugging Face model or a folder. `depth` keeps only its first layers."""
-    settings = {"tuned_layers": tuned_layers, "mixed_layers": mixed_layers}
+    if bands < 0:
+        raise InputError(f"bands must be at least 0, not {bands}.")
+    settings = {"tuned_layers": tuned_layers, "mixed_layers": mixed_layers, "bands": bands}
     settings["cached_windows"] = cached_windows
     shim = WeightsShim(partial(_rebuild, settings), precision=precision, mixed_training=True)
     init = partial(_download, name, depth, settings)
-    return module_feature(TRANSFORMER_LAYER, shim, partial(_windows, lowercase), init)
+    feature = module_feature(TRANSFORMER_LAYER, shim, partial(_windows, lowercase), init)
+    # Bands of frozen layers have nothing to learn, so the whole output can be remembered.
+    return (
+        frozen(feature, cached_windows)
+        if bands and cached_windows and not tuned_layers
+        else feature
+    )
 
 
 def _download(
@@ -73,6 +83,7 @@ def _download(
     finally:
         logging.set_verbosity(verbosity)
     adopt_transformer(model, WordTransformer(transformer, **settings), save_tokenizer(tokenizer))
+    shim.module.standardise(shim.module.sample_inputs[0].to(shim.device))
 
 
 def adopt_transformer(model: Model, module: Any, tokenizer_files: dict[str, bytes]) -> None:
@@ -80,7 +91,7 @@ def adopt_transformer(model: Model, module: Any, tokenizer_files: dict[str, byte
     config = module.transformer.config
     files = {**tokenizer_files, "config.json": config.to_json_string().encode()}
     shim_of(model).adopt(_with_splitter(module, files), files=files)
-    model.set_dim("nO", config.hidden_size)
+    model.set_dim("nO", module.output_width)
 
 
 def _rebuild(settings: dict[str, int], files: dict[str, bytes]) -> Any:

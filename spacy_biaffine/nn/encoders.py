@@ -26,6 +26,26 @@ def reverse_sentences(inputs: Tensor, lengths: Tensor) -> Tensor:
     return inputs.reshape(-1, width).index_select(0, order.flatten()).view(batch, size, width)
 
 
+class Projection(nn.Module):
+    """A linear map from a `share` of the input's channels, which are drawn once."""
+
+    channels: Tensor
+
+    def __init__(self, input_width: int, width: int, share: float, dropout: float) -> None:
+        super().__init__()
+        count = math.ceil(share * input_width)
+        self.register_buffer("channels", torch.randperm(input_width)[:count].sort().values.int())
+        self.linear = nn.Linear(count, width)
+        self.dropout = dropout
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        inputs = inputs.gather(2, self.channels.long().expand(*inputs.shape[:2], -1))
+        if self.training and self.dropout:
+            # On a CPU, torch's own dropout takes three times as long.
+            inputs = inputs * torch.rand_like(inputs).ge_(self.dropout).div_(1 - self.dropout)
+        return self.linear(inputs)
+
+
 class BiLSTM(nn.Module):
     """A stacked BiLSTM with variational dropout between its layers and on its recurrence."""
 

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from ..errors import InputError
 from ..runtime.backend import NO_GOLD
 from .dropout import VariationalDropout
-from .encoders import presence_mask
+from .encoders import Projection, presence_mask
 from .scorers import AOI, Encoded
 from .second_order import SecondOrder
 
@@ -26,9 +26,19 @@ EncoderFactory = Callable[[int], nn.Module]
 ScorerFactory = Callable[[int, int], nn.Module]
 
 
-def cross_entropy(scores: Tensor, gold: Tensor) -> Tensor:
-    """Summed over the rows whose gold class is known."""
-    return nn.functional.cross_entropy(scores.float(), gold, ignore_index=NO_GOLD, reduction="sum")
+def cross_entropy(scores: Tensor, gold: Tensor, smoothing: float = 0.0) -> Tensor:
+    """Summed over the rows whose gold class is known.
+
+    A share `smoothing` of the target is spread over the classes whose scores are finite.
+    """
+    logs = scores.float().log_softmax(dim=1)
+    loss = nn.functional.nll_loss(logs, gold, ignore_index=NO_GOLD, reduction="sum")
+    if not smoothing:
+        return loss
+    logs = logs[gold != NO_GOLD]
+    possible = logs.isfinite()
+    spread = logs.masked_fill(~possible, 0).sum(dim=1) / possible.sum(dim=1)
+    return (1 - smoothing) * loss - smoothing * spread.sum()
 
 
 class Network(nn.Module):
@@ -43,8 +53,16 @@ class Network(nn.Module):
         input_width: int,
         label_count: int,
         tag_counts: Sequence[int],
+        projection: int = 0,
+        feature_share: float = 1.0,
+        smoothing: float = 0.0,
     ) -> None:
         super().__init__()
+        self.smoothing = smoothing
+        self.projection = (
+            Projection(input_width, projection, feature_share, dropout) if projection else None
+        )
+        input_width = projection or input_width
         self.root = nn.Parameter(0.1 * torch.randn(input_width))
         self.dropout = VariationalDropout(dropout)
         self.context = encoder(input_width)
@@ -62,6 +80,8 @@ class Network(nn.Module):
 
     def forward(self, features: Tensor, lengths: Tensor, tags: Tensor | None = None) -> Encoded:
         """Put ROOT before the words, and encode. `tags` are for scorers that scale by them."""
+        if self.projection is not None:
+            features = self.projection(features)
         inputs = torch.cat([self.root.expand(len(features), 1, -1), features], dim=1)
         return Encoded(
             self.context(self.dropout(inputs), lengths + 1),
@@ -79,7 +99,7 @@ class Network(nn.Module):
 
     def label_loss(self, encoded: Encoded, gold: Tensor) -> Tensor:
         labelled = gold[gold[:, 3] != NO_GOLD]
-        return cross_entropy(self.score_labels(encoded, labelled), labelled[:, 3])
+        return cross_entropy(self.score_labels(encoded, labelled), labelled[:, 3], self.smoothing)
 
     def score_tags(self, encoded: Encoded) -> list[Tensor]:
         """For each kind of tag, [word, tag] without ROOT and padding."""
@@ -133,7 +153,8 @@ class TorchScores:
 
     def tag_loss(self, gold: np.ndarray) -> Any:
         """gold: [word, kind of tag]"""
-        return sum(map(cross_entropy, self.network.score_tags(self.words), self.tensor(gold).T))
+        loss = partial(cross_entropy, smoothing=self.network.smoothing)
+        return sum(map(loss, self.network.score_tags(self.words), self.tensor(gold).T))
 
     def attention(self) -> np.ndarray:
         """[batch, position, 2]: AOI's attention on each position as a head and as a dependent."""

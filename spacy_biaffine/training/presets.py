@@ -15,6 +15,7 @@ from ..pipeline.inspection import blocks_of
 # Features that need a file, and the setting that names it.
 _NEEDS = {"spacy_biaffine.StaticVectors.v1": "vectors", "spacy_biaffine.Elmo.v1": "elmo"}
 _ENCODERS = ("spacy_biaffine.Transformer.v1", "spacy_biaffine.SharedTransformer.v1")
+_FULL_SCORER_WIDTH = 96
 
 
 def preset_path(name: str) -> Path:
@@ -40,6 +41,9 @@ def make_config(
             block["name"] = encoder
         if scorer and kind == "spacy_biaffine.Parser.v1":
             for role in ("arc_scorer", "label_scorer"):
+                if block[role]["@architectures"] == "spacy_biaffine.DiagonalBiAF.v1":
+                    # The others have a square matrix for each label.
+                    block[role]["width"] = _FULL_SCORER_WIDTH
                 block[role]["@architectures"] = f"spacy_biaffine.{scorer}.v1"
                 if scorer != "BiAF":
                     block[role].pop("offsets", None)
