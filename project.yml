@@ -18,11 +18,11 @@ vars:
   encoder: ""
   scorer: ""
   gpu: -1
-  steps: 1000
+  steps: 1500
   # Self-training: the first model labels this many words, and a second trains on them and on gold.
-  self_words: 330000
-  self_steps: 1500
-  learn_rate: 0.0015
+  self_words: 180000
+  self_steps: 3000
+  learn_rate: 0.002
   transformer_learn_rate: 0.00015
   # More overrides of the config, such as " --system.seed 1". On the command line the leading
   # space keeps the value from being read as an option.
@@ -30,7 +30,7 @@ vars:
   # What the wheel says about itself. Change both for your own treebank.
   license: "CC BY-SA 4.0"
   card: "assets/cards/transformer.md"
-  release_steps: 900
+  release_steps: 3600
   teacher: "training/${vars.name}/release"
   silver_words: 1010000
   student_steps: 7000
@@ -154,9 +154,9 @@ commands:
     outputs: ["${vars.runs}/self-run/model-last"]
 
   - name: export
-    help: "Trim the encoder's vocabulary, calibrate the probabilities and add the model card"
+    help: "Trim the encoder's vocabulary, round the weights, calibrate the probabilities and add the model card"
     script:
-      - python -m spacy_biaffine export ${vars.runs}/self-run/model-last ${vars.runs}/pipeline --trim ${vars.corpus}/text.txt --calibrate ${vars.corpus}/dev.conllu --card "${vars.card}" --license "${vars.license}"
+      - python -m spacy_biaffine export ${vars.runs}/self-run/model-last ${vars.runs}/pipeline --trim ${vars.corpus}/text.txt --half --calibrate ${vars.corpus}/dev.conllu --card "${vars.card}" --license "${vars.license}"
     deps: ["${vars.runs}/self-run/model-last", "${vars.corpus}/text.txt", "${vars.corpus}/dev.conllu", "${vars.card}"]
     outputs: ["${vars.runs}/pipeline"]
 
@@ -179,7 +179,7 @@ commands:
         --vars.train assets/sample/train.conllu --vars.dev assets/sample/dev.conllu --vars.test assets/sample/dev.conllu
         --vars.encoder training/smoke/encoder --vars.steps 60 --vars.self_steps 60 --vars.transformer_learn_rate 0.002
         --vars.scorer=${vars.scorer} --vars.gpu ${vars.gpu} --vars.card assets/sample/README.md --vars.license MIT
-        --vars.overrides " --components.biaffine_parser.model.encoder.width 96"
+        --vars.overrides " --components.biaffine_parser.model.encoder.width 96 --components.biaffine_parser.model.members 2"
 
   - name: release-split
     help: "Add most of dev and the story to train, each marked with its annotation style"
@@ -199,15 +199,15 @@ commands:
       - >-
         python -m spacy_biaffine train ${vars.corpus}/release-train.conllu --dev ${vars.corpus}/release-dev.conllu -o ${vars.runs}/release-run --run-only
         --config configs/teacher.cfg --encoder "${vars.encoder}" --scorer "${vars.scorer}" --gpu-id ${vars.gpu} --steps ${vars.release_steps}
-        --training.optimizer.learn_rate ${vars.learn_rate} ${vars.overrides}
+        --paths.vectors spacy_biaffine/bundled --training.optimizer.learn_rate ${vars.learn_rate} ${vars.overrides}
     deps: ["configs/teacher.cfg", "${vars.corpus}/release-train.conllu", "${vars.corpus}/release-dev.conllu"]
-    outputs: ["${vars.runs}/release-run/model-best"]
+    outputs: ["${vars.runs}/release-run/model-last"]
 
   - name: release-export
-    help: "Trim the best checkpoint, and make int8 its default"
+    help: "Trim its vocabulary, round its weights and calibrate it"
     script:
-      - python -m spacy_biaffine export ${vars.runs}/release-run/model-best ${vars.runs}/release --trim ${vars.corpus}/text.txt --half --precision int8 --calibrate ${vars.corpus}/release-dev.conllu --card "${vars.card}" --license "${vars.license}"
-    deps: ["${vars.runs}/release-run/model-best", "${vars.corpus}/text.txt", "${vars.corpus}/release-dev.conllu", "${vars.card}"]
+      - python -m spacy_biaffine export ${vars.runs}/release-run/model-last ${vars.runs}/release --trim ${vars.corpus}/text.txt --half --precision int8 --calibrate ${vars.corpus}/release-dev.conllu --card "${vars.card}" --license "${vars.license}"
+    deps: ["${vars.runs}/release-run/model-last", "${vars.corpus}/text.txt", "${vars.corpus}/release-dev.conllu", "${vars.card}"]
     outputs: ["${vars.runs}/release"]
 
   - name: release-evaluate

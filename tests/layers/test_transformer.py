@@ -22,7 +22,11 @@ def pipeline(encoder, **overrides):
     settings = {
         f"{MODEL}.name": str(encoder),
         f"{MODEL}.tuned_layers": 1,
+        f"{MODEL}.bands": 0,
         f"{MODEL}.precision": "float32",
+        "components.biaffine_parser.model.members": 1,
+        "components.biaffine_parser.model.projection": 0,
+        "components.biaffine_parser.model.feature_share": 1.0,
         "components.biaffine_parser.model.features.without": ["vectors", "tags"],
         "components.biaffine_parser.model.encoder.width": 32,
         "components.biaffine_parser.model.encoder.depth": 1,
