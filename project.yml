@@ -21,7 +21,7 @@ vars:
   steps: 1500
   # Self-training: the first model labels this many words, and a second trains on them and on gold.
   self_words: 180000
-  self_steps: 3000
+  self_steps: 1500
   learn_rate: 0.002
   transformer_learn_rate: 0.00015
   # More overrides of the config, such as " --system.seed 1". On the command line the leading
