@@ -1,10 +1,13 @@
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import spacy
 from spacy.training.initialize import init_nlp
 from thinc.api import fix_random_seed
+from weasel.util import load_project_config
 
 from spacy_biaffine.pipeline.annotating import doc_sentences
 from spacy_biaffine.text.normalize import normalize_word
@@ -15,6 +18,16 @@ ROOT = Path(__file__).parent.parent
 INPUTS = ROOT / "tests/inputs"
 SAMPLE = ROOT / "assets/sample"
 TRAIN = SAMPLE / "train.conllu"
+
+
+def read_project(folder=ROOT, overrides=None):
+    """Load a copy: loading makes the project's folders, which parallel workers would race for."""
+    with tempfile.TemporaryDirectory() as scratch:
+        # One level down, since a project may name folders beside its own.
+        copy = Path(scratch, "project")
+        copy.mkdir()
+        shutil.copy(folder / "project.yml", copy)
+        return load_project_config(copy, overrides=overrides or {})
 
 
 def analysis(doc):

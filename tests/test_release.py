@@ -11,9 +11,8 @@ import sys
 import pytest
 import spacy
 import srsly
-from helpers import ROOT, TRAIN
+from helpers import ROOT, TRAIN, read_project
 from spacy.tokens import DocBin
-from weasel.util import load_project_config
 
 import spacy_biaffine
 
@@ -93,7 +92,7 @@ def test_registered_functions_keep_their_arguments_and_defaults():
 
 
 def test_workflows_and_their_variables():
-    project = load_project_config(ROOT)
+    project = read_project()
     names = {*project["workflows"], *(step["name"] for step in project["commands"])}
     assert set(INTERFACE["workflows"]) <= names
     assert set(INTERFACE["variables"]) <= set(project["vars"])

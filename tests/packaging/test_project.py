@@ -12,9 +12,8 @@ from pathlib import Path
 import pytest
 import spacy
 import typer
-from helpers import INPUTS, ROOT, python
+from helpers import INPUTS, ROOT, python, read_project
 from spacy.cli._util import parse_config_overrides
-from weasel.util import load_project_config
 
 import spacy_biaffine
 from spacy_biaffine.cli.commands import without_quotes
@@ -99,7 +98,7 @@ def steps():
     spaced = {"vars.train": "my files/Lan's.conllu", "vars.name": "mine"}
     for folder in (ROOT, ROOT / "experiments"):
         overrides = spaced | ({} if folder == ROOT else {"vars.root": "."})
-        yield from load_project_config(folder, overrides=overrides)["commands"]
+        yield from read_project(folder, overrides)["commands"]
 
 
 @pytest.mark.parametrize("step", list(steps()), ids=lambda step: step["name"])
@@ -132,7 +131,7 @@ def test_every_step_names_real_options_and_files_also_on_windows(step, monkeypat
         elif words[2] == "spacy":
             variables = {key.removeprefix("vars.") for key in parse_config_overrides(words[8:])}
             assert words[3:7] == ["project", "run", "all", "."]
-            assert variables <= set(load_project_config(ROOT)["vars"])
+            assert variables <= set(read_project()["vars"])
         else:
             assert (ROOT / words[1]).is_file()
 
