@@ -15,15 +15,15 @@ from ..io.saved_tokenizer import BUNDLED, read_segmenter
 from ..io.treebanks import read_treebank
 from ..io.word_lists import read_word_list
 from ..io.writing import check_outputs, open_output
-from ..packaging.downloads import ASSETS, fetch
+from ..packaging.downloads import fetch_if_public
+from ..progress import progress
 from ..render.outputs import write_treebanks
 from ..text.controls import visible
 from ..text.normalize import move_tone_to_second_vowel
 from ..text.segmenter import Segmenter
 from ..text.segmenting import format_segmented, segment_text
-from ..training.adapting import split_at_random
+from ..training.gold.splitting import split_at_random
 from ..training.raw_text import read_passages
-from ..training.story import read_story
 from .commands import add_command, say
 from .options import (
     Encoding,
@@ -40,25 +40,20 @@ from .options import (
     positive,
     refuse_together,
 )
-from .progress import progress_bar
 
 
 def add_commands(app: typer.Typer) -> None:
     add_command(app, "fetch", fetch_assets)
     add_command(app, "convert", convert)
-    add_command(app, "convert-story", convert_story)
     add_command(app, "segment", segment)
     add_command(app, "label", label)
 
 
 def fetch_assets(paths: list[Path], folder: Path = Path("assets")) -> None:
     """Download and verify those of the paths that are public data. Others must exist."""
-    known = {(folder / asset.path).resolve(): asset for asset in ASSETS}
     for path in paths:
-        if asset := known.get(path.resolve()):
-            say(f"Verified {fetch(asset, folder)}")
-        elif not path.exists():
-            raise InputError(f"{path}: no such file, and it is not one that can be downloaded.")
+        if fetch_if_public(path, folder):
+            say(f"Verified {path}")
 
 
 def _write(paths: Sequence[Path], parts: Sequence[list[Sentence]]) -> None:
@@ -89,18 +84,6 @@ def convert(
     _write(output, split_at_random(sentences, shares))
 
 
-def convert_story(
-    story: Path,
-    like: Annotated[str, typer.Option(metavar="TREEBANK", help="Mask the labels that this lacks")],
-    output: Annotated[tuple[Path, Path], output_option("Train and dev")],
-) -> None:
-    """Clean the story that comes with VTB's source, and write its train and dev parts."""
-    check_outputs(output, inputs=[story, like], make_folders=True)
-    cleaned = read_story(story, read_treebank(like))
-    _write(output, [cleaned.train, cleaned.dev])
-    say(f"Left out {cleaned.left_out:,} sentences that are not trees.")
-
-
 def segment(
     texts: Annotated[list[Path] | None, typer.Argument(help="Default: standard input")] = None,
     output: Annotated[str, output_option()] = STANDARD_STREAM,
@@ -125,8 +108,12 @@ def segment(
     reader = Reader(input_format, encoding, text_field)
     passages = (p for path in texts or [Path(STANDARD_STREAM)] for p in read_passages(path, reader))
     on_screen = output == STANDARD_STREAM
-    with open_output(output) as file:
-        for passage in progress_bar(passages, unit=" passages", output_on_screen=on_screen):
+    with (
+        open_output(output) as file,
+        progress("Segmenting", unit="passages", shares_screen=on_screen) as shown,
+    ):
+        for passage in passages:
+            shown.update()
             lines = map(format_segmented, segment_text(segmenter, passage.text))
             if text := ("\n" if passage.kind == "text" else " ").join(lines):
                 file.write((move_tone_to_second_vowel(text) if phobert else text) + "\n")
@@ -155,7 +142,7 @@ def label(
     if not sentences:
         raise InputError(f"{texts[0]}: no whole sentences of prose found.")
     say(f"Labelling {len(sentences):,} sentences, {sum(map(len, sentences)):,} words.")
-    with progress_bar(total=len(sentences), unit=" sentences") as bar:
+    with progress("Labelling", len(sentences), unit="sentences") as bar:
         for shard in label_shards(nlp, sentences, output):
             bar.write(visible(f"Wrote {shard}"))
             bar.update(min(bar.total, (int(shard.stem) + 1) * SENTENCES_PER_SHARD) - bar.n)

@@ -10,7 +10,7 @@ import typer
 
 from .. import __version__
 from ..errors import FULL_INSTALL, NEEDS_FULL_INSTALL, InputError
-from . import analyze, data, distribute, evaluate, parse, pretraining, train
+from . import analyze, data, distribute, evaluate, gold, parse, pretraining, train
 from .commands import new_app, say, tell, without_quotes
 
 _PROGRAM = "spacy-biaffine"
@@ -33,7 +33,7 @@ def _root(
 def build_app() -> typer.Typer:
     app = new_app()
     app.callback()(_root)
-    for module in (parse, evaluate, train, analyze, distribute, data, pretraining):
+    for module in (parse, evaluate, train, analyze, distribute, data, gold, pretraining):
         module.add_commands(app)
     return app
 

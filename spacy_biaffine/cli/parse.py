@@ -23,6 +23,7 @@ from ..jobs import runners
 from ..jobs.parsing import parse_to_file, parse_to_folder
 from ..jobs.shards import REJECTED, describe_input, describe_job, open_shards
 from ..jobs.worker import Description, Job, describe
+from ..progress import progress
 from ..render.outputs import OUTPUT_FORMATS, SPREADSHEETS
 from ..tasks.registry import TASKS
 from .commands import add_command, tell
@@ -43,7 +44,6 @@ from .options import (
     refuse_together,
     warn_of_missing_tags,
 )
-from .progress import progress_bar
 
 _SOME_REJECTED = 3
 _NEEDED_TASKS = {name: task.name for task in TASKS.values() for name in task.own_formats}
@@ -151,7 +151,7 @@ def parse(
         if not to_folder:
             check_outputs([output], inputs=[words] if words else [])
             stream = stack.enter_context(open_output(output))
-        bar = stack.enter_context(progress_bar(total=total, unit="B", output_on_screen=is_stream))
+        bar = stack.enter_context(progress("Parsing", total, unit="bytes", shares_screen=is_stream))
         items = reader.read_files(paths, [name for name, _ in described], bar.update)
         first = list(islice(items, 1))
         items = itertools.chain(first, items)

@@ -19,7 +19,8 @@ from .options import Encoding, GpuId, choice, flag, output_option, positive
 
 _PRESETS = ("fine-tune", "fast", "small", "transformer", "teacher", "joint", "aoi")
 _NAMED_FILES = [
-    f"paths.{name}" for name in "silver vectors corrections boundaries restorer elmo".split()
+    f"paths.{name}"
+    for name in "silver vectors tokenizer corrections boundaries restorer elmo".split()
 ]
 
 Preset = Annotated[str, choice(_PRESETS, "--preset", help="One of the shipped configs")]

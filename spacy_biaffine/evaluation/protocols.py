@@ -20,6 +20,7 @@ from ..annotations.sentence import (
 )
 from ..io.penn import COMMENT
 from ..pipeline.annotating import annotate, doc_sentences
+from ..progress import tracked
 from ..text.normalize import space_underscores, strip_diacritics
 from ..text.typing_style import typed_spaces
 
@@ -56,7 +57,8 @@ def paragraphs(sentences: Sequence[Sentence], *, typed: bool) -> list[str]:
 
 
 def parse_text(nlp: Language, gold: Sequence[Sentence], *, typed: bool) -> list[Sentence]:
-    docs = nlp.pipe(paragraphs(gold, typed=typed), batch_size=32)
+    texts = paragraphs(gold, typed=typed)
+    docs = tracked("Parsing text", nlp.pipe(texts, batch_size=8), unit="texts", total=len(texts))
     return [sentence for doc in docs for sentence in doc_sentences(doc)]
 
 
@@ -68,4 +70,5 @@ def parse_gold_words(nlp: Language, gold: Sequence[Sentence], *, keep_tags: bool
         for row in sentence.nodes:
             for column in hidden:
                 row[column] = UNKNOWN
-    return list(annotate(nlp, sentences, keep_tags=keep_tags))
+    parsed = annotate(nlp, sentences, keep_tags=keep_tags)
+    return list(tracked("Parsing gold words", parsed, unit="sentences", total=len(sentences)))

@@ -18,6 +18,7 @@ from ..text.chat import is_emoji
 from .module_feature import Feature
 from .words import Spellings, WordList
 
+FROZEN_LAYER = "frozen"
 _EMOJI = "🙂", "🙂", False
 _Result = tuple[list[Any], Callable]
 
@@ -200,7 +201,7 @@ def _look_up(model: Model, docs: list[Doc], is_train: bool) -> tuple[Gathered, C
 def frozen(feature: Model, max_docs: int = 10_000) -> Feature:
     """Never train a feature, and remember its output for each Doc from one epoch to the next."""
     shims: list[Shim] = [CacheShim(max_docs, weights_change=False)]
-    return Model("frozen", _frozen, init=_initialize_cached, layers=[feature], shims=shims)
+    return Model(FROZEN_LAYER, _frozen, init=_initialize_cached, layers=[feature], shims=shims)
 
 
 def _frozen(model: Model, docs: list[Doc], is_train: bool) -> _Result:

@@ -12,9 +12,9 @@ from .transformer_feature import TRANSFORMER_LAYER, transformer_feature
 
 def shared_transformer(
     name: str,
-    depth: int = 0,
+    depth: int | float = 0,
     tuned_layers: int = 8,
-    mixed_layers: int = 4,
+    mixed_layers: int | float = 4,
     precision: Precision = "float32",
     lowercase: bool = False,
     cached_windows: int = 0,

@@ -1,6 +1,7 @@
 """A pretrained transformer as a feature: one vector for each word, one sentence at a time."""
 
 import json
+import math
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
@@ -31,15 +32,18 @@ _SAMPLE_TEXT = (
 
 def transformer_feature(
     name: str,
-    depth: int = 0,
+    depth: int | float = 0,
     tuned_layers: int = 8,
-    mixed_layers: int = 4,
+    mixed_layers: int | float = 4,
     precision: Precision = "float32",
     lowercase: bool = False,
     cached_windows: int = 0,
     bands: int = 0,
 ) -> Feature:
-    """`name` is a Hugging Face model or a folder. `depth` keeps only its first layers."""
+    """`name` is a Hugging Face model or a folder. `depth` keeps only its first layers.
+
+    Below 1, `depth` and `mixed_layers` are shares, so that one config suits encoders of any size.
+    """
     if bands < 0:
         raise InputError(f"bands must be at least 0, not {bands}.")
     settings = {"tuned_layers": tuned_layers, "mixed_layers": mixed_layers, "bands": bands}
@@ -56,13 +60,13 @@ def transformer_feature(
 
 
 def _download(
-    name: str, depth: int, settings: dict[str, int], model: Model, X: Any = None, Y: Any = None
+    name: str, depth: float, settings: dict[str, Any], model: Model, X: Any = None, Y: Any = None
 ) -> None:
     require_torch()
     from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
     from ..nn.running import limit_kernel_caches
-    from ..nn.word_transformer import WordTransformer
+    from ..nn.word_transformer import WordTransformer, count_layers
 
     shim = shim_of(model)
     if shim.is_built:
@@ -72,7 +76,7 @@ def _download(
     logging.set_verbosity_error()  # It lists every weight that is left out on purpose.
     try:
         config = AutoConfig.from_pretrained(name)
-        config.num_hidden_layers = min(depth or config.num_hidden_layers, config.num_hidden_layers)
+        config.num_hidden_layers = count_layers(depth or math.inf, config.num_hidden_layers)
         tokenizer = AutoTokenizer.from_pretrained(name)
         transformer = AutoModel.from_pretrained(name, config=config, dtype="float32")
     except (OSError, ValueError) as error:
@@ -94,7 +98,7 @@ def adopt_transformer(model: Model, module: Any, tokenizer_files: dict[str, byte
     model.set_dim("nO", module.output_width)
 
 
-def _rebuild(settings: dict[str, int], files: dict[str, bytes]) -> Any:
+def _rebuild(settings: dict[str, Any], files: dict[str, bytes]) -> Any:
     from transformers import AutoConfig, AutoModel
     from transformers.initialization import no_init_weights
 

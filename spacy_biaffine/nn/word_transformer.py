@@ -11,6 +11,11 @@ from .embeddings import ScalarMix
 _LAYER_NUMBER = re.compile(r"(?:^|\.)layers?\.(\d+)\.")
 
 
+def count_layers(wanted: float, depth: int) -> int:
+    """A number of layers, or below 1 a share of them."""
+    return max(1, round(wanted * depth if wanted < 1 else min(wanted, depth)))
+
+
 class LayerBands(nn.Module):
     """The means of runs of neighbouring layers, side by side.
 
@@ -43,7 +48,7 @@ class WordTransformer(nn.Module):
         transformer: Any,
         *,
         tuned_layers: int,
-        mixed_layers: int,
+        mixed_layers: float,
         cached_windows: int = 0,
         bands: int = 0,
     ) -> None:
@@ -59,7 +64,7 @@ class WordTransformer(nn.Module):
         transformer.set_attn_implementation("eager")
         self.transformer = transformer
         depth = transformer.config.num_hidden_layers
-        self.mixed_layers = max(1, min(mixed_layers, depth))
+        self.mixed_layers = count_layers(mixed_layers, depth)
         bands, width = min(bands, self.mixed_layers), transformer.config.hidden_size
         self.mix = (
             LayerBands(self.mixed_layers, bands, width) if bands else ScalarMix(self.mixed_layers)

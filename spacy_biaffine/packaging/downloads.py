@@ -1,144 +1,18 @@
-"""Fetch and verify the public data that the workflows train on."""
+"""Fetch and verify public data."""
 
-import hashlib
 import os
 import shutil
-import tarfile
 import tempfile
-import zlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from ..io.reading import file_checksum
 from ..io.writing import replacing
+from ..progress import progress
+from .assets import ASSETS, Asset
 
 DATA_VARIABLE = "SPACY_BIAFFINE_DATA"
 _TIMEOUT_SECONDS = 60
 _RETRIES = 2
-
-
-def read_articles(archive: Path) -> Iterator[tuple[str, bytes]]:
-    """The names and contents of the files in the archive's `viwiki` folder."""
-    try:
-        with tarfile.open(archive) as tar:
-            for member in tar:
-                folder, _, name = member.name.rpartition("/")
-                if folder.split("/")[-1] == "viwiki" and (file := tar.extractfile(member)):
-                    yield name, file.read()
-    except (tarfile.TarError, EOFError, zlib.error, OSError):
-        raise InputError(f"{archive}: not a readable tar archive. Fetch it again.") from None
-
-
-def articles_checksum(archive: Path) -> str:
-    """GitHub's archives are not stable byte for byte, so this covers the articles alone."""
-    digests = sorted(hashlib.sha256(content).digest() for _, content in read_articles(archive))
-    return hashlib.sha256(b"".join(digests)).hexdigest()
-
-
-@dataclass(frozen=True)
-class Asset:
-    path: str
-    url: str
-    sha256: str
-    checksum: Callable[[Path], str] = file_checksum
-
-    def matches(self, path: Path) -> bool:
-        try:
-            return self.checksum(path) == self.sha256
-        except InputError:
-            return False
-
-
-_UD = "https://raw.githubusercontent.com/UniversalDependencies"
-_VTB = f"{_UD}/UD_Vietnamese-VTB/4216d3aed0fa8a11d61284df0776a8a17d7fe6aa"
-
-
-def _vtb(split: str, sha256: str) -> Asset:
-    name = f"vi_vtb-ud-{split}.conllu"
-    return Asset(f"vtb/{name}", f"{_VTB}/{name}", sha256)
-
-
-def _vtb_extra(name: str, sha256: str) -> Asset:
-    return Asset(f"vtb-extra/{name}", f"{_VTB}/not-to-release/{name}", sha256)
-
-
-def _ewt(split: str, sha256: str) -> Asset:
-    name = f"en_ewt-ud-{split}.conllu"
-    commit = "15d613d8447b3478787d4c278730a1e48a945efb"
-    return Asset(f"graphs/{name}", f"{_UD}/UD_English-EWT/{commit}/{name}", sha256)
-
-
-def _on_github(path: str, folder: str, sha256: str) -> Asset:
-    return Asset(path, f"https://raw.githubusercontent.com/{folder}/{Path(path).name}", sha256)
-
-
-_LAW = (
-    "undertheseanlp/resources/cbdb3c3ac065d49bd047dc55ad173181f9e846e3/"
-    "resources/CP_Vietnamese-VLC/corpus"
-)
-ASSETS = [
-    _vtb("train", "1df180722db99b724f7368aca50597133bee28606de3394cd8d12a57da89978d"),
-    _vtb("dev", "0b779257b9225575b3b30e15d64cc4ef9945a77f8cceb9f92d794b483a2752dd"),
-    _vtb("test", "abc1b0ea98661bbb494a8c0da123ba2fe1a3ef71322c380fe66468884d9b4285"),
-    _vtb_extra(
-        "vi_vtb-ud-dev-1.conllu", "3959f1d445084cd850da1b3d311e1e06ac7916f5ff001117798a9137911bce3a"
-    ),
-    _vtb_extra(
-        "NewTest.conllu", "cde93a06a01f0cf9610c7ecf35abddabf349a598ed9058552d20915327787d31"
-    ),
-    _ewt("train", "3fb78e2b55482c8ee00caa653af436c88c9e5bc9a73ce26e4ae3ddc79d2b7e7b"),
-    _ewt("dev", "531a54ff90d6ab12201c5a50c3e78e6ddac4de69abc4bce5d275d3cd29efe2b6"),
-    _ewt("test", "e266e515a0a7547657ed3d90d9ba46487d6bd251f27ad4269d4e8a427c8555cd"),
-    Asset(
-        "raw/corpus.viwiki.tar.gz",
-        "https://github.com/undertheseanlp/corpus.viwiki/archive/"
-        "0b727cc0461e1de6435d4ec70c99dc86253e56d8.tar.gz",
-        "cdb1831ff6e79a0d23981063a54b63064dadf403083e9ab150edf5c024888387",
-        articles_checksum,
-    ),
-    _on_github(
-        "raw/newstest2019-ref.vie.txt",
-        "MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128",
-        "dd5d16cf246da57f5ccb7490ae13b8df428e7cb53e17fa04552406d657abfe3c",
-    ),
-    _on_github(
-        "raw/vie_sentences.tsv.bz2",
-        "nrl-ai/nom-vn/867c28f77ae21c6a0ef302a8acec5b72bd15e2d0/benchmarks/data/tatoeba_vi",
-        "1f5dc7134e6212b029e5ec97adc899d386f849f155a5243f3bfc512d1cf1914a",
-    ),
-    _on_github(
-        "raw/xquad.vi.json",
-        "google-deepmind/xquad/7d30520c717524000f0d9d2f9c10a069acd9d285",
-        "f619a1eb11fb42d3ab0834259e488a65f585447ef6154437bfb7199d85161a04",
-    ),
-    _on_github(
-        "raw/test.vi.jsonl",
-        "cambridgeltl/xcopa/e2e9d7f105a758ee869cd13e0fe251ef93a29840/data/vi",
-        "24cb28827066abb00a2f4004d86c447c4a30a9edb17938b26b61fb2385f94170",
-    ),
-    _on_github(
-        "raw/bo-luat-dan-su.txt",
-        _LAW,
-        "159cb6c57be469514b118500d2f83b9e6def012c942eb7d7b5b367a0d4e92290",
-    ),
-    _on_github(
-        "raw/bo-luat-lao-dong.txt",
-        _LAW,
-        "d389950ec9e4f6e05ebe50bdd7c43270b4369137c6a76f3f0674a934faa11ac4",
-    ),
-    _on_github(
-        "words/words.txt",
-        "undertheseanlp/dictionary/2c078cfc373b06e2980d324ce1d7bd13740c3319/dictionaries/wiktionary",
-        "68611253f09362132e5b3d31be72c94212952f46a262feb7772863305d7601de",
-    ),
-    _on_github(
-        "segmentation/data_vie-token.txt",
-        "matbahasa/TALPCo/eb4746249830e2c0a8b192a464a74616da3e0453/vie",
-        "0d95180a15fa4c63b58ba35a5e5e660f69fd62b6453706b2a8ee8522efb29af6",
-    ),
-]
 
 
 def _download(url: str, target: Path) -> None:
@@ -149,8 +23,10 @@ def _download(url: str, target: Path) -> None:
         source = pooch.create(
             folder, "", registry={"file": None}, urls={"file": url}, retry_if_failed=_RETRIES
         )
-        downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
-        shutil.move(source.fetch("file", downloader=downloader), target)
+        # pooch sets the real total, and takes a bar without any for no bar.
+        with progress(f"Fetching {Path(url).name}", 1, unit="bytes") as shown:
+            downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, progressbar=shown)
+            shutil.move(source.fetch("file", downloader=downloader), target)
 
 
 def fetch(asset: Asset, folder: Path) -> Path:
@@ -181,3 +57,14 @@ def fetch(asset: Asset, folder: Path) -> Path:
         if not asset.matches(temporary):
             raise InputError(f"{source} has the wrong checksum. {remedy}")
     return target
+
+
+def fetch_if_public(path: Path, folder: Path) -> bool:
+    """Whether `path` is an asset's place under `folder`. Any other path must exist."""
+    for asset in ASSETS:
+        if (folder / asset.path).resolve() == path.resolve():
+            fetch(asset, folder)
+            return True
+    if not path.exists():
+        raise InputError(f"{path}: no such file, and it is not one that can be downloaded.")
+    return False

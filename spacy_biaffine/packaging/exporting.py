@@ -1,7 +1,6 @@
 """Turn a training run's output into a pipeline to hand to others."""
 
 import shutil
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -30,14 +29,14 @@ _FACTORIES_WITHOUT_STRINGS = {
 
 
 def trim_encoders(nlp: Language, words: Iterable[str]) -> None:
-    """`words` are those of a large text."""
+    """The `words`, and those that have vectors, keep their pieces."""
     require_torch()
     from .trimming import trim_vocabulary
 
     layers = [layer for layer in walk_layers(nlp) if layer.name == TRANSFORMER_LAYER]
-    counts = Counter(words if layers else ())
+    kept = {*words, *(nlp.vocab.strings[key] for key in nlp.vocab.vectors.key2row)}
     for layer in layers:
-        if sizes := trim_vocabulary(layer, (word for word, count in counts.items() if count > 1)):
+        if sizes := trim_vocabulary(layer, kept):
             print(f"Trimmed the encoder's vocabulary from {sizes[0]:,} to {sizes[1]:,} pieces.")
 
 

@@ -9,13 +9,20 @@ from thinc.api import Model
 
 from ..layers.module_feature import shim_of
 from ..layers.transformer_feature import adopt_transformer
+from ..text.syllables import is_vietnamese_syllable
 
 _LATIN = regex.compile(r"[\p{Latin}\p{Common}\p{Inherited}]+")
+_VIETNAMESE = regex.compile("[ơưƠƯ\u1ea0-\u1ef9]")
 _COMMONEST_LATIN_PIECES = 20_000
 
 
+def _is_basic(piece: str) -> bool:
+    """One character, a syllable, or a part of one that only Vietnamese would write."""
+    return len(piece) <= 1 or is_vietnamese_syllable(piece) or bool(_VIETNAMESE.search(piece))
+
+
 def trim_vocabulary(layer: Model, words: Iterable[str]) -> tuple[int, int] | None:
-    """Keep the pieces of `words`, single Latin characters and symbols, and common Latin pieces.
+    """Keep the pieces of `words`, of Vietnamese, single Latin characters, and common Latin pieces.
 
     Other words are then spelled with what is left. Returns the sizes before and after, or None
     for a tokenizer that is not a SentencePiece unigram model, which is left as it is.
@@ -33,7 +40,7 @@ def trim_vocabulary(layer: Model, words: Iterable[str]) -> tuple[int, int] | Non
     kept = sorted(
         special.union(
             latin[:_COMMONEST_LATIN_PIECES],
-            (index for index in latin if len(vocabulary[index][0].lstrip("▁")) <= 1),
+            (index for index in latin if _is_basic(vocabulary[index][0].lstrip("▁"))),
             *module.splitter.split(spellings),
         )
     )

@@ -88,12 +88,16 @@ class VietnameseTokenizer:
         get_examples: Any = None,
         *,
         nlp: Any = None,
+        source: str | None = None,
         corrections: str | None = None,
         boundaries: str | None = None,
         restorer: str | None = None,
     ) -> None:
-        """Files from `train-tokenizer`, `train-boundaries` and `train-restorer`."""
-        segmenter = self.segmenter
+        """`source` is a pipeline's folder, whose tokenizer is taken. The files replace its parts.
+
+        They come from `train-boundaries` and `train-restorer`. Saved configs name `corrections`.
+        """
+        segmenter = read_segmenter(Path(source)) if source else self.segmenter
         if corrections is not None:
             segmenter.joiner = _read_part(corrections, _corrected_pyvi, "train-tokenizer")
         if boundaries is not None:

@@ -1,8 +1,5 @@
 """What `train` does around spaCy's training: hold out, blend, teach the tokenizer, and score."""
 
-import random
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +13,7 @@ from ..tasks.trees.conll18 import percentages, score_sentences
 from ..text.boundaries import BoundaryModel
 from .fit_boundaries import teach_pairs
 from .fit_corrections import learn_weights
+from .gold.splitting import split_at_random
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -27,13 +25,6 @@ _SHARES = (0.25, 0.5, 0.75, 1.0)
 _GAIN_TO_KEEP = 0.75
 # So small that the words of a user's treebank win even if each occurs once.
 _PAIR_PENALTY = 0.03
-
-
-def split_at_random(sentences: list[Sentence], shares: Sequence[int]) -> list[list[Sentence]]:
-    """The same split every time. Each part keeps the order of its sentences."""
-    order = random.Random(0).sample(range(len(sentences)), len(sentences))
-    ends = [len(order) * end // sum(shares) for end in accumulate(shares, initial=0)]
-    return [[sentences[i] for i in sorted(order[start:end])] for start, end in pairwise(ends)]
 
 
 def hold_out(sentences: list[Sentence]) -> list[list[Sentence]]:

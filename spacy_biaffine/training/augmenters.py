@@ -4,6 +4,7 @@ Each changes a share `level` of the examples, and expects one sentence in each.
 """
 
 import random
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -159,6 +160,18 @@ def _add_noisy_tags(error_rate: float, nlp: Language, example: Example) -> Itera
     if len(example.predicted) == len(noisy):
         example.predicted.from_array(["POS", "TAG"], noisy)
     yield example
+
+
+def for_some(share: float, augmenter: Callable) -> Augmenter:
+    """Apply the augmenter to the same share of the sentences in every epoch, and to no others."""
+    return partial(_for_some, share, augmenter)
+
+
+def _for_some(
+    share: float, augmenter: Augmenter, nlp: Language, example: Example
+) -> Iterator[Example]:
+    is_chosen = zlib.crc32(example.reference.text.encode()) < share * 2**32
+    yield from augmenter(nlp, example) if is_chosen else [example]
 
 
 def chain(augmenters: dict[str, Any]) -> Augmenter:

@@ -10,11 +10,14 @@ from weakref import WeakKeyDictionary
 
 import srsly
 from spacy.language import Language
+from thinc.api import Model
 
 from ..errors import InputError
 from ..io.reading import file_checksum, list_files
 from ..io.writing import replacing
+from ..layers.combining import FROZEN_LAYER
 
+_MOST_STEPS_LOST = 200
 _own_settings: WeakKeyDictionary[Language, Any] = WeakKeyDictionary()
 
 
@@ -55,7 +58,7 @@ def resume(path: str | None) -> Callable[[Language], None]:
             "fingerprint": fingerprint,
             "first_step": done,
             "steps": settings["max_steps"],
-            "every": settings["eval_frequency"],
+            "every": min(settings["eval_frequency"], _MOST_STEPS_LOST),
             "then": training["before_update"],
         }
 
@@ -79,6 +82,13 @@ def _restore(nlp: Language, path: Path, fingerprint: str) -> int:
     return saved["step"]
 
 
+def _learns(model: Model) -> bool:
+    """A frozen transformer is a gigabyte that a continued run builds again anyway."""
+    if model.name == FROZEN_LAYER:
+        return False
+    return bool(model.param_names or model.shims) or any(map(_learns, model.layers))
+
+
 def save_checkpoint(
     path: str,
     fingerprint: str,
@@ -87,7 +97,7 @@ def save_checkpoint(
     every: int,
     then: Callable | None = None,
 ) -> Callable[[Language, dict[str, Any]], None]:
-    """Installed by `resume`. Saves as often as the run evaluates, and tidies up at its end."""
+    """Installed by `resume`. Saves `every` so many steps, and tidies up at its end."""
 
     def before_update(nlp: Language, progress: dict[str, Any]) -> None:
         if nlp in _own_settings:
@@ -102,7 +112,7 @@ def save_checkpoint(
             weights = {
                 name: pipe.to_bytes(exclude=["vocab"])
                 for name, pipe in pipes
-                if getattr(pipe, "is_trainable", False)
+                if getattr(pipe, "is_trainable", False) and _learns(pipe.model)
             }
             with replacing(Path(path), make_folders=True) as temporary:
                 saved = {"fingerprint": fingerprint, "step": step, "components": weights}

@@ -10,10 +10,11 @@ from ..annotations.docs import Tree
 from ..annotations.sentence import UNKNOWN, Sentence
 from ..errors import InputError
 from ..pipeline.inspection import missing_tags
+from ..progress import tracked
 from ..tasks.trees.calibration import logit
 from ..tasks.trees.task import TreeTask
 
-_SENTENCES_PER_BATCH = 256
+_SENTENCES_PER_BATCH = 64
 
 
 def fit_logistic(chances: np.ndarray, is_right: np.ndarray) -> list[float]:
@@ -37,7 +38,8 @@ def calibrate_parser(nlp: Language, sentences: Sequence[Sentence]) -> None:
     parser.cfg.pop("calibration", None)
     later, needs_tags = nlp.pipe_names[nlp.pipe_names.index(names[0]) :], bool(missing_tags(nlp))
     heads, labels = [], []
-    for start in range(0, len(sentences), _SENTENCES_PER_BATCH):
+    starts = range(0, len(sentences), _SENTENCES_PER_BATCH)
+    for start in tracked("Calibrating", starts, unit="batches"):
         trees = list(map(Tree.from_sentence, sentences[start : start + _SENTENCES_PER_BATCH]))
         docs = nlp.pipe((tree.to_doc(nlp.vocab, tags=needs_tags) for tree in trees), disable=later)
         for tree, (arcs, _) in zip(trees, parser.predict(docs), strict=True):

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..io.inputs import Reader
 from ..io.reading import list_files, read_text, split_lines
 from ..io.treebanks import read_treebank, suffix_of
-from ..packaging.downloads import read_articles
+from ..packaging.assets import read_articles
 from ..text.normalize import normalize_word, strip_diacritics
 
 
