@@ -30,7 +30,8 @@ from spacy_biaffine.io.conllu import parse_conllu
 from spacy_biaffine.io.reading import file_checksum
 from spacy_biaffine.io.saved_tokenizer import BUNDLED
 from spacy_biaffine.io.treebanks import read_treebank
-from spacy_biaffine.packaging.downloads import ASSETS, fetch
+from spacy_biaffine.packaging.assets import ASSETS
+from spacy_biaffine.packaging.downloads import fetch
 from spacy_biaffine.tasks.trees.conll18 import percentages, score_sentences
 from spacy_biaffine.text.normalize import strip_diacritics
 

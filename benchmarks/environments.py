@@ -22,12 +22,9 @@ def _install(folder: Path, *requirements: object) -> None:
     subprocess.run(command, check=True)
 
 
-def slim_python(folder: Path) -> Path:
+def light_python(folder: Path) -> Path:
     """Built anew each time, since it holds a copy of the checkout."""
-    with tempfile.TemporaryDirectory() as wheels:
-        package = [sys.executable, "-m", "spacy_biaffine", "package", "--slim", "-o", wheels]
-        subprocess.run(package, check=True, stdout=subprocess.DEVNULL)
-        _install(folder, *Path(wheels).glob("*.whl"))
+    _install(folder, ROOT)
     return _python(folder)
 
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from spacy_biaffine.packaging.downloads import ASSETS, fetch
+from spacy_biaffine.packaging.assets import ASSETS
+from spacy_biaffine.packaging.downloads import fetch
 
 
 def asset(name: str) -> Path:

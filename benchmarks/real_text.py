@@ -1,14 +1,10 @@
 """Accuracy on each kind of text, and the share of sentences that UD's validator accepts."""
 
 import argparse
-import re
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
 from public_data import asset
 from spacy.language import Language
+from validator import validator_faults
 
 import spacy_biaffine
 from spacy_biaffine.annotations.sentence import Sentence
@@ -29,20 +25,6 @@ SPELLINGS = {
 
 def parse_each(nlp: Language, texts: list[str]) -> list[Sentence]:
     return [sentence for doc in nlp.pipe(texts) for sentence in doc_sentences(doc)]
-
-
-def valid_share(sentences: list[Sentence]) -> float:
-    for number, sentence in enumerate(sentences):
-        sentence.comments = [f"# sent_id = {number}", f"# text = {sentence.text()}"]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "parsed.conllu")
-        path.write_text("".join(map(str, sentences)), encoding="utf-8")
-        validator = Path(sys.executable).with_name("udvalidate")
-        command = [validator, "--lang", "vi", "--level", "3", "--max-err", "0", path]
-        report = subprocess.run(command, capture_output=True, text=True).stderr
-    assert "*** PASSED ***" in report or "*** FAILED ***" in report, report
-    errors = "\n".join(line for line in report.splitlines() if "WARNING" not in line)
-    return 1 - len(set(re.findall(r"Sent (\d+)", errors))) / len(sentences)
 
 
 def restored_share(nlp: Language, texts: list[str]) -> float:
@@ -80,8 +62,10 @@ def main() -> None:
     for name, file in SETS.items():
         texts = list(map(compose, paragraphs(read_treebank(asset(file)), typed=True)))
         print(f"\n{name}: {restored_share(nlp, texts):.1%} of syllables are restored.")
-    news = parse_each(nlp, asset("newstest").read_text(encoding="utf-8").splitlines())
-    print(f"\n{valid_share(news):.1%} of {len(news):,} sentences are valid at level 3.")
+    faults = validator_faults(nlp, asset("newstest").read_text(encoding="utf-8").splitlines())
+    print(
+        f"\n{faults.count([]) / len(faults):.1%} of {len(faults):,} sentences are valid at level 3."
+    )
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from underthesea import word_tokenize
 
 import spacy_biaffine
 from spacy_biaffine.text.normalize import normalize_word
-from spacy_biaffine.text.typing_style import typed_spaces
+from spacy_biaffine.text.sentences.typing_style import typed_spaces
 from spacy_biaffine.training.raw_text import read_segmented
 
 SYSTEMS: dict[str, Callable[[str], list[str]]] = {

@@ -47,17 +47,14 @@ def run(*arguments: object) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("train", "dev", "test", "vectors", "elmo", "corrections", "encoder"):
+    for name in ("train", "dev", "test", "vectors", "elmo", "encoder"):
         parser.add_argument(f"--{name}", required=True)
     parser.add_argument("--output", type=Path, required=True, help="finished rows here are kept")
     parser.add_argument("--steps", type=int, default=400)
     arguments = vars(parser.parse_args(without_quotes(sys.argv[1:])))
     common = {
         **REDUCED,
-        **{
-            f"paths.{key}": arguments[key]
-            for key in ("train", "dev", "vectors", "elmo", "corrections")
-        },
+        **{f"paths.{key}": arguments[key] for key in ("train", "dev", "vectors", "elmo")},
         "options.encoder": arguments["encoder"] or "FacebookAI/xlm-roberta-base",
         **dict.fromkeys(
             ["training.max_steps", "training.eval_frequency", "training.optimizer.steps"],

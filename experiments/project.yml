@@ -10,7 +10,8 @@ vars:
   train: "${vars.root}/assets/vtb/vi_vtb-ud-train.conllu"
   dev: "${vars.root}/assets/vtb/vi_vtb-ud-dev.conllu"
   test: "${vars.root}/assets/vtb/vi_vtb-ud-test.conllu"
-  # For the ablations. If empty, XLM-R base.
+  # For the ablations: raw text for the vectors and ELMo, and the encoder. If empty, XLM-R base.
+  text: "${vars.root}/assets/raw/corpus.viwiki.tar.gz"
   encoder: ""
   # Folders with your copy of the VLSP 2020 data, and the paper's pretrained features.
   vlsp_first: "${vars.root}/assets/vlsp/first"
@@ -42,8 +43,7 @@ vars:
 directories: ["../metrics"]
 
 workflows:
-  # After the main project's steps fetch, convert, segment, tokenizer and vectors.
-  ablations: [elmo, ablation-table]
+  ablations: [vectors, elmo, ablation-table]
   vlsp: [vlsp-convert, vlsp-train, vlsp-evaluate]
   trees: [trees-train, trees-evaluate]
   graphs: [graphs-train, graphs-evaluate]
@@ -51,6 +51,15 @@ workflows:
   scorers: [scorer-table]
 
 commands:
+  - name: vectors
+    help: "Segment the raw text, and train static vectors on it"
+    script:
+      - ${vars.fetch} "${vars.text}"
+      - python -m spacy_biaffine segment "${vars.text}" --plain -o ${vars.corpus}/text.txt
+      - python -m spacy_biaffine train-vectors ${vars.corpus}/text.txt ${vars.corpus}/vectors.bin
+      - python -m spacy_biaffine convert-vectors ${vars.corpus}/vectors.bin ${vars.corpus}/vectors --max-words 50000
+    outputs: ["${vars.corpus}/text.txt", "${vars.corpus}/vectors"]
+
   - name: elmo
     help: "Pre-train a small ELMo"
     script:
@@ -61,10 +70,11 @@ commands:
   - name: ablation-table
     help: "Train and score the joint model and its ablations"
     script:
+      - ${vars.fetch} "${vars.train}" "${vars.dev}" "${vars.test}"
       - >-
         python ${vars.root}/experiments/ablations.py --output ${vars.runs}/ablations --encoder "${vars.encoder}"
-        --train ${vars.corpus}/train.conllu --dev ${vars.corpus}/dev.conllu --test ${vars.corpus}/test.conllu
-        --vectors ${vars.corpus}/vectors --elmo ${vars.corpus}/elmo --corrections ${vars.corpus}/corrections.json
+        --train "${vars.train}" --dev "${vars.dev}" --test "${vars.test}"
+        --vectors ${vars.corpus}/vectors --elmo ${vars.corpus}/elmo
 
   - name: vlsp-convert
     help: "Split the first VLSP release 7:1:2, and add the second to train"

@@ -1,4 +1,4 @@
-"""Write `text/pyvi_weights.json` from the installed pyvi."""
+"""Write `text/words/pyvi_weights.json` from the installed pyvi."""
 
 import codecs
 import json
@@ -13,7 +13,7 @@ from typing import Any
 import pycrfsuite
 
 from spacy_biaffine.text.normalize import normalize_word
-from spacy_biaffine.text.pyvi_weights import PYVI_TABLES, CrfWeights
+from spacy_biaffine.text.words.pyvi_weights import PYVI_TABLES, CrfWeights
 
 _WEIGHT = re.compile(r"^  \(([01])\) (.+) --> ([BI])_W: (\S+)$", re.MULTILINE)
 

@@ -8,7 +8,7 @@ from .errors import InputError
 if TYPE_CHECKING:
     from spacy.language import Language
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "load", "register_extensions", "segment"]
 
 

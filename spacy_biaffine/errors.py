@@ -9,11 +9,11 @@ class InputWarning(UserWarning):
     """Part of the input was left out, or will be parsed poorly."""
 
 
-# What the slim install leaves out, by import name.
-FULL_INSTALL = ("torch", "transformers", "spacy_transformers", "pyvi", "build", "pooch")
-NEEDS_FULL_INSTALL = (
-    "Training, packaging and transformer pipelines need the full install: "
-    "pip install torch transformers spacy-transformers pyvi build pooch"
+# What the `train` extra brings, by import name.
+TRAIN_EXTRA = ("torch", "transformers", "spacy_transformers", "pyvi", "gensim", "pooch")
+NEEDS_TRAIN_EXTRA = (
+    'Training and transformer pipelines need the train extra: pip install ".[train]" in a '
+    'checkout, or pip install "WHEEL[train]".'
 )
 
 
@@ -21,4 +21,4 @@ def require_torch() -> None:
     try:
         import torch  # noqa: F401
     except ImportError:
-        raise InputError(NEEDS_FULL_INSTALL) from None
+        raise InputError(NEEDS_TRAIN_EXTRA) from None

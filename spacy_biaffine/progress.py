@@ -30,7 +30,7 @@ def progress(
     With `shares_screen`, the work's output goes to standard output, where a bar would run into it.
     """
     options = dict(desc=label, total=total, initial=done, unit=f" {unit}", unit_scale=True)
-    options |= dict(leave=False, miniters=1, disable=shares_screen and sys.stdout.isatty())
+    options |= dict(leave=False, miniters=0, disable=shares_screen and sys.stdout.isatty())
     if sys.stderr.isatty():
         return tqdm(delay=1, smoothing=0.02, **options)
     return _Lines(delay=SECONDS_BETWEEN_LINES, mininterval=SECONDS_BETWEEN_LINES, **options)

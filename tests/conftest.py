@@ -9,7 +9,7 @@ import spacy_biaffine
 from spacy_biaffine.cli.main import run
 
 ROOT = Path(__file__).parent.parent
-sys.path.insert(0, str(ROOT / "scripts"))
+sys.path[:0] = [str(ROOT / folder) for folder in ("scripts", "bundle", "benchmarks")]
 
 settings.register_profile(
     "quick",
@@ -29,8 +29,11 @@ def pytest_configure():
 
 @pytest.fixture(scope="session")
 def model(tmp_path_factory):
-    """A tiny pipeline that knows the sample. Tests of the bundled one are in `bundled/`."""
-    nlp = spacy_biaffine.load(ROOT / "tests/release/trees")
+    """A tiny parser that knows the sample, behind the tokenizer that users get."""
+    config = {"nlp.tokenizer.@tokenizers": "spacy_biaffine.VietnameseTokenizer.v2"}
+    tiny = ROOT / "tests/release/37883ce/trees"
+    nlp = spacy_biaffine.load(tiny, config=config, exclude=["tokenizer"])
+    nlp.tokenizer.add_words(["trà sữa trân châu"])
     nlp.add_pipe("vi_morphology")
     nlp.to_disk(path := tmp_path_factory.mktemp("model"))
     return path

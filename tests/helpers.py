@@ -9,7 +9,6 @@ from spacy.training.initialize import init_nlp
 from thinc.api import fix_random_seed
 from weasel.util import load_project_config
 
-from spacy_biaffine.pipeline.annotating import doc_sentences
 from spacy_biaffine.text.normalize import normalize_word
 from spacy_biaffine.training.corpus import treebank_corpus
 from spacy_biaffine.training.optimizer import adam
@@ -81,7 +80,10 @@ def blank_parser(model=None, limit=8, factory="biaffine_parser", path=TRAIN, **c
 
 def from_config(name, **overrides):
     paths = {"paths.train": str(TRAIN), "paths.dev": str(SAMPLE / "dev.conllu")}
-    return init_nlp(spacy.util.load_config(ROOT / "configs" / name, overrides=paths | overrides))
+    config = spacy.util.load_config(ROOT / "configs" / name, overrides=paths | overrides)
+    if "paths.vectors" not in overrides and "source" not in config["paths"]:
+        config["paths"]["vectors"] = None
+    return init_nlp(config)
 
 
 def python(*arguments, check=True, **options):
@@ -103,16 +105,3 @@ def assert_same_parse(nlp, text, clean):
     doc, expected = nlp(text), nlp(clean)
     assert doc.text == text
     assert (words(doc), analysis(doc)) == (words(expected), analysis(expected))
-
-
-def validator_faults(nlp, texts, path):
-    """The errors that UD's own validator finds at level 3."""
-    parsed = [s for doc in nlp.pipe(texts) for s in doc_sentences(doc)]
-    for number, sentence in enumerate(parsed):
-        sentence.comments = [f"# sent_id = {number}", f"# text = {sentence.text()}"]
-    path.write_text("".join(map(str, parsed)), encoding="utf-8")
-    validator = Path(sys.executable).with_name("udvalidate")
-    command = [validator, "--lang", "vi", "--level", "3", "--max-err", "0", path]
-    report = subprocess.run(command, capture_output=True, text=True).stderr
-    assert "*** PASSED ***" in report or "*** FAILED ***" in report, report
-    return [line for line in report.splitlines() if "[L3" in line and "WARNING" not in line]

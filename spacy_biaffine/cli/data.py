@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from ..annotations.sentence import STYLE, UNKNOWN, XPOS, Sentence
+from ..annotations.sentence import FORM, STYLE, UNKNOWN, XPOS, Sentence
 from ..errors import InputError
 from ..io.inputs import Reader
-from ..io.reading import STANDARD_STREAM
+from ..io.reading import STANDARD_STREAM, list_files, total_size
 from ..io.saved_tokenizer import BUNDLED, read_segmenter
 from ..io.treebanks import read_treebank
 from ..io.word_lists import read_word_list
@@ -18,7 +18,6 @@ from ..io.writing import check_outputs, open_output
 from ..packaging.downloads import fetch_if_public
 from ..progress import progress
 from ..render.outputs import write_treebanks
-from ..text.controls import visible
 from ..text.normalize import move_tone_to_second_vowel
 from ..text.segmenter import Segmenter
 from ..text.segmenting import format_segmented, segment_text
@@ -90,7 +89,9 @@ def segment(
     model: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Default: the bundled pipeline")
     ] = None,
-    plain: Annotated[bool, flag("--plain", "Use no pipeline's learned corrections")] = False,
+    plain: Annotated[
+        bool, flag("--plain", "Use pyvi's weights alone, and restore nothing")
+    ] = False,
     phobert: Annotated[bool, flag("--phobert", "Write hoà and not hòa, as PhoBERT has it")] = False,
     words: WordsFile = None,
     no_restore: NoRestore = False,
@@ -100,23 +101,24 @@ def segment(
 ) -> None:
     """Write text as normalised sentences, one a line, with `_` inside words."""
     refuse_together({"--model": model, "--plain": plain})
-    check_outputs([output], inputs=[words] if words else [])
+    check_outputs([output], inputs=[words] if words else [], make_folders=True)
     segmenter = Segmenter() if plain else read_segmenter(model or BUNDLED)
     segmenter.restores = not no_restore
     if words:
         read_word_list(words).teach(segmenter)
     reader = Reader(input_format, encoding, text_field)
-    passages = (p for path in texts or [Path(STANDARD_STREAM)] for p in read_passages(path, reader))
+    files = [file for path in texts or [Path(STANDARD_STREAM)] for file in list_files(path)]
     on_screen = output == STANDARD_STREAM
-    with (
-        open_output(output) as file,
-        progress("Segmenting", unit="passages", shares_screen=on_screen) as shown,
-    ):
-        for passage in passages:
-            shown.update()
+    shown = progress("Segmenting", total_size(files), unit="bytes", shares_screen=on_screen)
+    with open_output(output, make_folders=True) as file, shown:
+        for passage in (p for path in files for p in read_passages(path, reader, shown.update)):
             lines = map(format_segmented, segment_text(segmenter, passage.text))
             if text := ("\n" if passage.kind == "text" else " ").join(lines):
                 file.write((move_tone_to_second_vowel(text) if phobert else text) + "\n")
+
+
+def _forms(treebank: str) -> list[list[str]]:
+    return [[row[FORM] for row in sentence.words] for sentence in read_treebank(treebank)]
 
 
 def label(
@@ -134,15 +136,13 @@ def label(
     gpu_id: GpuId = -1,
 ) -> None:
     """Have a teacher pipeline label segmented text. Run it again to continue."""
-    from ..training.distillation import SENTENCES_PER_SHARD, label_shards, select_sentences
+    from ..training.distillation import label_shards, select_sentences
 
     nlp = model_choice(model, precision, gpu_id).load()
-    held_out = [sentence for path in exclude or () for sentence in read_treebank(path)]
-    sentences = select_sentences(texts, held_out, words, read_treebank(like) if like else [])
+    held_out = [forms for path in exclude or () for forms in _forms(path)]
+    sentences = select_sentences(texts, held_out, words, _forms(like) if like else [])
     if not sentences:
         raise InputError(f"{texts[0]}: no whole sentences of prose found.")
     say(f"Labelling {len(sentences):,} sentences, {sum(map(len, sentences)):,} words.")
-    with progress("Labelling", len(sentences), unit="sentences") as bar:
-        for shard in label_shards(nlp, sentences, output):
-            bar.write(visible(f"Wrote {shard}"))
-            bar.update(min(bar.total, (int(shard.stem) + 1) * SENTENCES_PER_SHARD) - bar.n)
+    for shard in label_shards(nlp, sentences, output):
+        say(f"Wrote {shard}")

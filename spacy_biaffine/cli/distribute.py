@@ -1,7 +1,7 @@
 """The `export` and `package` commands."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -23,37 +23,26 @@ def package(
     output: Annotated[Path, output_option("A folder")] = Path("packages"),
     name: Annotated[str, typer.Option(help="The wheel is LANGUAGE_NAME")] = "biaffine",
     version: Annotated[str | None, typer.Option(help="Of the pipeline's wheel")] = None,
-    slim: Annotated[bool, flag("--slim", "Leave out torch: it parses, but cannot train")] = False,
 ) -> None:
     """Build a pipeline's wheel, and the plugin's wheel to install with it."""
-    import build  # noqa: F401  Without it, say so before any work.
-
     from ..packaging import wheels
-    from ..pipeline.loading import weight_shims
 
-    wheels.check_wheels(output, name, slim=slim)
-    settings: Any = {"name": name, "plugin": wheels.SLIM_PLUGIN if slim else wheels.PLUGIN}
+    wheels.check_wheels(output, name)
     if model is None:
         # With a version of its own, pip lets a user's trained wheel take its place.
-        say(
-            wheels.build_thin_wheel(output, version=version or f"{__version__}+bundled", **settings)
-        )
+        say(wheels.build_thin_wheel(output, name=name, version=version or f"{__version__}+bundled"))
     else:
         nlp = load(model)
-        shims = (shim for component in nlp.component_names for shim in weight_shims(nlp, component))
-        if slim and (
-            "transformer" in nlp.pipe_factories.values() or not all(s.runtime for s in shims)
-        ):
-            raise InputError(f"{model}: this pipeline needs torch, so it cannot go with --slim.")
-        say(wheels.build_pipeline_wheel(nlp, output, version=version or __version__, **settings))
-    say(wheels.build_plugin_wheel(output, slim=slim))
+        say(wheels.build_pipeline_wheel(nlp, output, name=name, version=version or __version__))
+    say(wheels.build_plugin_wheel(output))
 
 
 def export(
     model: str,
     output: Annotated[Path, typer.Argument(help="A new folder, or one with just a pipeline")],
     trim: Annotated[
-        Path | None, typer.Option(help="Trim the encoder's vocabulary for this segmented text")
+        Path | None,
+        typer.Option(help="Trim the encoder's vocabulary, but for the words of this file"),
     ] = None,
     half: Annotated[bool, flag("--half", "Round the weights to float16")] = False,
     calibrate: Annotated[
@@ -67,7 +56,7 @@ def export(
 ) -> None:
     """Save a trained pipeline smaller, with its licence and without local paths."""
     from ..packaging import exporting
-    from ..training.fit_probabilities import calibrate_parser
+    from ..training.adapting.calibrating import calibrate_parser
 
     exporting.check_export(output)
     if card and not card.is_file():

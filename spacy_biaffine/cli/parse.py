@@ -160,7 +160,7 @@ def parse(
         runner = stack.enter_context(_choose_runner(scheduler, n_process))
         job = _plan(job, runner, n_process, first[0] if first else None)
         if to_folder:
-            identity = {"input": described} | describe_job(job, reader, paths, shard_size)
+            identity = {"input": described} | describe_job(job, reader, shard_size)
             shards = open_shards(Path(output), OUTPUT_FORMATS[job.output_format], identity)
             totals = parse_to_folder(runner, job, items, stack.enter_context(shards), shard_size)
         else:

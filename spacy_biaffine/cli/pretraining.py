@@ -1,6 +1,5 @@
 """Commands for what is learned before the parser: word boundaries, word vectors and ELMo."""
 
-import json
 import os
 from pathlib import Path
 from typing import Annotated
@@ -10,12 +9,10 @@ import typer
 from ..annotations.sentence import FORM
 from ..io.treebanks import read_treebank
 from ..io.word_lists import read_word_list
-from ..io.writing import check_kind, check_outputs, open_output, replacing, replacing_folder
-from ..text.corrections import Corrections
+from ..io.writing import check_kind, check_outputs, replacing, replacing_folder
 from ..text.normalize import normalize_word
-from ..text.pyvi_weights import load_pyvi_weights
-from ..training.fit_corrections import count_capitals, learn_weights
-from ..training.raw_text import read_except, read_segmented
+from ..text.words.pyvi_weights import load_pyvi_weights
+from ..training.raw_text import read_except
 from .commands import add_command, say, tell
 from .options import output_option, positive
 
@@ -30,29 +27,11 @@ Segmented = Annotated[Path, typer.Argument(help="Segmented text")]
 
 
 def add_commands(app: typer.Typer) -> None:
-    add_command(app, "train-tokenizer", train_tokenizer)
     add_command(app, "train-boundaries", train_boundaries)
     add_command(app, "train-restorer", train_restorer)
     add_command(app, "train-vectors", train_vectors)
     add_command(app, "convert-vectors", convert_vectors)
     add_command(app, "train-elmo", train_elmo)
-
-
-def train_tokenizer(
-    treebank: str,
-    output: Path,
-    text: Annotated[Path | None, typer.Option(help="Segmented text to learn names from")] = None,
-) -> None:
-    """Learn corrections that move pyvi's word boundaries toward a treebank's."""
-    check_outputs([output], inputs=[treebank, *filter(None, [text])])
-    check_kind(output, rb'\{"weights":', "a file from train-tokenizer")
-    sentences = read_treebank(treebank)
-    corrections = Corrections()
-    if text:
-        count_capitals(read_segmented(text), corrections)
-    learn_weights(([row[FORM] for row in sentence.words] for sentence in sentences), corrections)
-    with open_output(output) as file:
-        json.dump(corrections.to_json(), file, ensure_ascii=False)
 
 
 def train_boundaries(
@@ -61,15 +40,18 @@ def train_boundaries(
     text: Annotated[list[Path], typer.Option(metavar="TEXT...", help="From segment --plain")],
     words: WordList = None,
     exclude: Excluded = None,
+    steps: Annotated[int, positive()] = 1500,
 ) -> None:
     """Train the word boundaries of VietnameseTokenizer.v2."""
-    from ..training import fit_boundaries
+    from ..training.tokenizing import boundaries as fit_boundaries
 
     check_outputs([output], inputs=[*gold, *text, *(exclude or ()), *filter(None, [words])])
     check_kind(output, _PACKED, "a file from train-boundaries")
     word_list = _read_words(words)
     sentences, raw = (read_except(paths, exclude or ()) for paths in (gold, text))
-    _write_bytes(output, fit_boundaries.train_boundaries(sentences, raw, word_list).to_bytes())
+    _write_bytes(
+        output, fit_boundaries.train_boundaries(sentences, raw, word_list, steps).to_bytes()
+    )
 
 
 def train_restorer(
@@ -83,7 +65,7 @@ def train_restorer(
     epochs: Annotated[int, positive()] = 8,
 ) -> None:
     """Learn to restore diacritics and chat spellings, from text that is spelled well."""
-    from ..training import fit_restorer
+    from ..training.tokenizing import restorer as fit_restorer
 
     check_outputs(
         [output], inputs=[*texts, *(stress or ()), *(exclude or ()), *filter(None, [words])]
@@ -112,7 +94,7 @@ def train_vectors(
     min_count: Annotated[int, positive()] = 5,
 ) -> None:
     """Train word2vec vectors on segmented text."""
-    from ..training import vectors
+    from ..training.pretraining import vectors
 
     check_outputs([output], inputs=[text])
     check_kind(output, rb"\d+ \d+\n", "a word2vec file")
@@ -132,7 +114,7 @@ def convert_vectors(
 ) -> None:
     """Convert a vectors file into a folder for `paths.vectors`."""
     from ..packaging.exporting import vectors_files
-    from ..training.vectors import coverage, load_vectors, save_vectors
+    from ..training.pretraining.vectors import coverage, load_vectors, save_vectors
 
     sentences = read_treebank(treebank) if treebank else []
     with replacing_folder(output, vectors_files, "converted vectors") as draft:
@@ -156,6 +138,6 @@ def train_elmo(
     words: Annotated[int, positive("How many to train on")] = 2_000_000,
 ) -> None:
     """Pre-train a small ELMo on segmented text."""
-    from ..training.elmo_pretraining import pretrain_elmo
+    from ..training.pretraining.elmo import pretrain_elmo
 
     pretrain_elmo(text, output, width=width, words=words)

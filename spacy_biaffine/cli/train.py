@@ -13,14 +13,12 @@ from ..io.resumable import exclusive
 from ..io.treebanks import read_treebank
 from ..io.writing import open_output
 from ..render.outputs import write_treebanks
-from ..training.adapting import hold_out
 from .commands import add_command, say
 from .options import Encoding, GpuId, choice, flag, output_option, positive
 
-_PRESETS = ("fine-tune", "fast", "small", "transformer", "teacher", "joint", "aoi")
+_PRESETS = ("fine-tune", "fast", "transformer", "joint", "aoi")
 _NAMED_FILES = [
-    f"paths.{name}"
-    for name in "silver vectors tokenizer corrections boundaries restorer elmo".split()
+    f"paths.{name}" for name in "silver vectors tokenizer boundaries restorer elmo".split()
 ]
 
 Preset = Annotated[str, choice(_PRESETS, "--preset", help="One of the shipped configs")]
@@ -102,6 +100,7 @@ def train(
     """Train a pipeline, by default from the bundled one. Run it again to continue."""
     require_torch()
     from ..packaging.exporting import check_export
+    from ..training.adapting.finishing import hold_out, warn_if_small
     from ..training.presets import make_config, preset_path
     from ..training.running import finish_pipeline, run_training
 
@@ -121,13 +120,23 @@ def train(
     overrides = {f"paths.{name}": str(path) for name, path in paths.items()}
     overrides |= _overrides(context, source, steps)
     settings = make_config(config or preset_path(preset), overrides, encoder=encoder, scorer=scorer)
+    start = settings["paths"].get("source")
+    if start and Path(start).resolve() == output.resolve():
+        raise InputError(f"{output}: is also the source, which would be lost. Name another folder.")
     if not dev:
         say(f"Holding out {len(parts[1]):,} of {len(sentences):,} sentences as dev.")
+    warn_if_small(parts[1])
     with exclusive(output, run / ".lock"):
         write_treebanks([(paths["train"], parts[0]), (paths["dev"], parts[1])])
         run_training(settings, run, gpu_id)
-        if not run_only:
-            say(finish_pipeline(run, settings["paths"].get("source"), parts[0], parts[1], output))
-    if not run_only:
-        shutil.rmtree(run)
-        say(f"Saved the pipeline in {output}.")
+        if run_only:
+            return
+        outcome = finish_pipeline(run, start, parts[0], parts[1], output)
+    shutil.rmtree(run)
+    say(outcome.table(), *filter(None, [outcome.note]))
+    if outcome.losses:
+        raise InputError(
+            f"Nothing was saved, since training made the pipeline worse on dev: "
+            f"{', and '.join(outcome.losses)}. Check the trees in {treebank}, or give more."
+        )
+    say(f"Saved the pipeline in {output}.")

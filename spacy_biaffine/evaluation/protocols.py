@@ -1,7 +1,7 @@
 """The ways to put a treebank's sentences before a pipeline."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from spacy.language import Language
 
@@ -21,21 +21,18 @@ from ..annotations.sentence import (
 from ..io.penn import COMMENT
 from ..pipeline.annotating import annotate, doc_sentences
 from ..progress import tracked
-from ..text.normalize import space_underscores, strip_diacritics
-from ..text.typing_style import typed_spaces
+from ..text.normalize import space_underscores
+from ..text.sentences.typing_style import typed_spaces
+from ..text.spelling.spoiling import spoil
 
 SENTENCES_PER_PARAGRAPH = 10
-RESPELLINGS: dict[str, Callable[[str], str]] = {
-    "lowercase": str.lower,
-    "no-diacritics": strip_diacritics,
-}
 
 
 def respell(sentences: Sequence[Sentence], name: str) -> list[Sentence]:
     changed = copy.deepcopy(list(sentences))
     for sentence in changed:
         for row in sentence.rows:
-            row[FORM] = RESPELLINGS[name](row[FORM]) or row[FORM]
+            row[FORM] = spoil([row[FORM]], name)[0]
     return changed
 
 

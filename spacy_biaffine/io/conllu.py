@@ -9,7 +9,7 @@ from conllu.parser import parse_id_value
 
 from ..annotations.sentence import COLUMNS, HEAD, ID, UNKNOWN, Row, Sentence
 from ..errors import InputError
-from .reading import display_name, read_text, split_lines
+from .reading import display_name, read_lines
 
 _WORD_LINE = re.compile(
     r"\d+([-.]\d+)?\t([^\t]*\t){4,}(\d+|_)\t"
@@ -30,7 +30,7 @@ def looks_like_conllu(head: str) -> bool:
 
 
 def read_conllu(path: str | Path, encoding: str | None = None) -> Iterator[Sentence]:
-    return parse_conllu(split_lines(read_text(path, encoding)), display_name(path))
+    return parse_conllu(read_lines(path, encoding), display_name(path))
 
 
 def parse_conllu(lines: Iterable[str], source: str, first_line: int = 1) -> Iterator[Sentence]:

@@ -63,28 +63,19 @@ class Reader:
         blocks = itertools.chain([head], rest)
         kind = self._recognise(name, head)
         if kind == "conllu" and self.tolerant:
-            yield from _read_sentence_blocks(split_lines(blocks), name)
+            yield from _read_sentence_blocks(split_lines(blocks, name), name)
         elif kind in PARSERS:
-            yield from PARSERS[kind](_only_text(split_lines(blocks), name), name)
+            yield from PARSERS[kind](_only_text(split_lines(blocks, name), name), name)
         elif kind in ("csv", "tsv"):
-            yield from read_delimited(head, split_lines(blocks), name, self.text_field)
+            yield from read_delimited(head, split_lines(blocks, name), name, self.text_field)
         elif kind == "json":
             yield from read_json("".join(blocks), name, self.text_field)
         else:
             line = 1
-            for text in split_passages(blocks) if kind == "text" else split_lines(blocks):
+            for text in split_passages(blocks) if kind == "text" else split_lines(blocks, name):
                 if text and not text.isspace():
                     yield self._passage(text, kind, f"{name}:{line}")
                 line += text.count("\n") if kind == "text" else 1
-
-    def format_of(self, path: Path) -> str | None:
-        """What `read` takes the file for, or None if it refuses it."""
-        try:
-            if self._is_workbook(str(path)):
-                return "xlsx"
-            return self._recognise(str(path), next(read_text(path, self.encoding, tolerant=True)))
-        except InputError:
-            return None
 
     def _is_workbook(self, name: str) -> bool:
         return self.input_format == "xlsx" or (

@@ -4,7 +4,7 @@ import codecs
 import hashlib
 import io
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +18,7 @@ from ..text.normalize import compose
 STANDARD_STREAM = "-"
 # Hears how many bytes were read, before decompression.
 OnRead = Callable[[int], object]
+LONGEST_LINE = 50_000_000
 _BLOCK_BYTES = 1 << 16
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _BINARY_FORMATS = {
@@ -44,6 +45,12 @@ def list_files(path: str | Path) -> list[Path]:
         e for e in entries if not (e.is_symlink() and path.resolve().is_relative_to(e.resolve()))
     ]
     return [file for entry in entries for file in list_files(entry)]
+
+
+def total_size(files: Sequence[Path]) -> int | None:
+    """In bytes. None if one of them is a stream."""
+    are_regular = all(file.is_file() and str(file) != STANDARD_STREAM for file in files)
+    return sum(file.stat().st_size for file in files) if are_regular else None
 
 
 def file_checksum(path: Path) -> str:
@@ -175,14 +182,26 @@ def _undecodable(error: UnicodeError, name: str, line: int, encoding: str) -> In
     )
 
 
-def split_lines(blocks: Iterable[str]) -> Iterator[str]:
+def split_lines(blocks: Iterable[str], name: str, longest: int = LONGEST_LINE) -> Iterator[str]:
     pending: list[str] = []
+    number, size = 1, 0
     for block in blocks:
         *lines, rest = block.split("\n")
+        if (size := size + len(lines[0] if lines else rest)) > longest:
+            raise InputError(
+                f"{name}:{number}: a line is over the limit of {longest:,} characters. "
+                "Use --input-format text for running text."
+            )
         if lines:
             lines[0] = "".join(pending) + lines[0]
-            pending = []
+            pending, number, size = [], number + len(lines), len(rest)
             yield from lines
         pending.append(rest)
     if any(pending):
         yield "".join(pending)
+
+
+def read_lines(
+    path: str | Path, encoding: str | None = None, *, on_read: OnRead | None = None
+) -> Iterator[str]:
+    return split_lines(read_text(path, encoding, on_read=on_read), display_name(path))

@@ -40,7 +40,7 @@ def read_sentences(path: str | Path, encoding: str | None = None) -> Iterator[Se
     name, rest = display_name(path), read_text(path, encoding)
     head = next(rest)
     parse = PARSERS[recognise(name, head, is_treebank=True) or "conllu"]
-    return map(check_tree, parse(split_lines(itertools.chain([head], rest)), name))
+    return map(check_tree, parse(split_lines(itertools.chain([head], rest), name), name))
 
 
 def read_treebank(path: str | Path, encoding: str | None = None) -> list[Sentence]:

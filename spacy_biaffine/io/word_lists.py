@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..text.normalize import normalize_word
 from ..text.segmenter import Segmenter
-from .reading import read_text, split_lines
+from .reading import read_lines
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class WordList:
 
 def read_word_list(path: str | Path) -> WordList:
     words, forbidden, spellings = [], [], []
-    for number, line in enumerate(split_lines(read_text(path)), start=1):
+    for number, line in enumerate(read_lines(path), start=1):
         line = line.strip()
         if "\t" in line:
             raise InputError(f"{path}:{number}: a tab. Give one word a line, and no other columns.")

@@ -53,22 +53,16 @@ def describe_input(folder: Path, files: list[Path]) -> list[list[str]]:
     return described
 
 
-def describe_job(job: Job, reader: Reader, files: list[Path], shard_size: int) -> dict[str, Any]:
-    """All but the input that decides the output. What format 1 did not know is None if unused."""
-    names = "identify", "output_format", "keep_tags", "keep_arcs", "probabilities"
+def describe_job(job: Job, reader: Reader, shard_size: int) -> dict[str, object]:
+    """All but the input that decides the output."""
+    names = "output_format", "keep_tags", "keep_arcs", "probabilities", "clause_rows"
     options = {name: getattr(job, name) for name in names} | asdict(reader)
-    options |= {"model": None, "run": "", "checksum": None, "shard_size": shard_size}
     words = job.model.words
-    formats = map(reader.format_of, files)
     return {
+        "version": job.version,
         "model": [job.checksum, job.model.precision],
-        "options": options,
+        "options": options | {"restores": job.model.restores, "shard_size": shard_size},
         "word list": words and json.dumps(astuple(words)),
-        "unrestored": not job.model.restores or None,
-        "rows": job.clause_rows or None,
-        # Format 1 read these as prose, and its shards must not be mixed with their records.
-        "reading of tables": sum(kind in ("csv", "tsv", "xlsx", "json") for kind in formats)
-        or None,
     }
 
 

@@ -89,8 +89,6 @@ class Result:
     confidences: list[tuple[float, str]] = field(default_factory=list)
 
 
-# The first release put its version here. It stays, so that folders begun then can be continued.
-_CHECKSUM_PREFIX = "0.1.0"
 # Shorter sentences teach too little to be worth correcting.
 _SHORTEST_TO_CORRECT = 4
 
@@ -101,9 +99,7 @@ _loaded: dict[str, tuple["Annotator", Description]] = {}
 
 def _model_checksum(nlp: "Language") -> str:
     files = (file for file in list_files(Path(nlp.path or "")) if file.suffix != ".pyc")
-    return hashlib.sha256(
-        "".join([_CHECKSUM_PREFIX, *map(file_checksum, files)]).encode()
-    ).hexdigest()
+    return hashlib.sha256("".join(map(file_checksum, files)).encode()).hexdigest()
 
 
 def _load(job: Job) -> tuple["Annotator", Description]:

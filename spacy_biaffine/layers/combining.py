@@ -14,7 +14,7 @@ from thinc.api import Linear, Model, Shim
 from ..caching import Cache
 from ..errors import InputError
 from ..tasks.layout import join_docs, split_by_doc
-from ..text.chat import is_emoji
+from ..text.spelling.chat import is_emoji
 from .module_feature import Feature
 from .words import Spellings, WordList
 

@@ -13,6 +13,7 @@ from ..runtime.array_network import ArrayNetwork
 from ..runtime.backend import TAG_ROWS, Backend, present
 from ..runtime.weights import Weights
 from ..tasks.layout import Batch, Parse, Sentences, join_docs, split_by_doc
+from ..tasks.protocol import Task
 from .blocks import Block
 from .combining import gather
 from .module_feature import shim_of
@@ -39,7 +40,7 @@ def parser_model(
     members: int = 1,
     smoothing: float = 0.0,
 ) -> Model:
-    """Maps Sentences to a Parse. Sentences with gold tags give the summed loss instead.
+    """Maps a Task and Sentences to a Parse. Sentences with gold tags give the summed loss instead.
 
     `tok2vec` takes the place of `features`, for code that expects spaCy's name for them.
     """
@@ -116,23 +117,30 @@ def _join_features(model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, 
 
 
 def _forward(
-    max_words: int, is_second_order: bool, model: Model, sentences: Sentences, is_train: bool
-) -> tuple[Any, Callable]:
-    if is_second_order and not sentences.task.has_second_order:
+    max_words: int,
+    is_second_order: bool,
+    model: Model,
+    work: tuple[Task, Sentences],
+    is_train: bool,
+) -> tuple[Parse | float, Callable]:
+    task, sentences = work
+    if is_second_order and not task.has_second_order:
         raise InputError("second_order_steps is for biaffine_graph_parser alone.")
     shim = shim_of(model)
     if sentences.tags is None and (runtime := shim.runtime):
         docs = sentences.docs
         rows = gather(model.layers[0], docs) or _join_features(model, docs, is_train)[0]
-        return _predict(sentences, _batches(runtime, rows, sentences, max_words)), lambda _: []
+        return _predict(
+            task, sentences, _batches(runtime, rows, task, sentences, max_words)
+        ), lambda _: []
     rows, backprop_features = _join_features(model, sentences.docs, is_train)
     with shim.running(is_train) as network:
         features = xp2torch(rows, device=shim.device).requires_grad_(is_train)
-        batches = _batches(network, features, sentences, max_words)
+        batches = _batches(network, features, task, sentences, max_words)
         if sentences.tags is None:
-            return _predict(sentences, batches), lambda _: []
+            return _predict(task, sentences, batches), lambda _: []
         loss: Any = sum(
-            sentences.task.loss(scores, scores.tensor(batch.pairs))
+            task.loss(scores, scores.tensor(batch.pairs))
             + scores.tag_loss(sentences.tags[batch.words])
             for batch in batches
             # Each member has a loss of its own, so that they err differently.
@@ -154,10 +162,12 @@ def _tag_rows(docs: list[Doc]) -> np.ndarray:
     return (tags % TAG_ROWS + 1).astype(np.int64)
 
 
-def _batches(backend: Backend, features: Any, sentences: Sentences, area: int) -> Iterator[Batch]:
+def _batches(
+    backend: Backend, features: Any, task: Task, sentences: Sentences, area: int
+) -> Iterator[Batch]:
     """Encode the sentences in batches of similar lengths. features: [token, width]."""
     tags = _tag_rows(sentences.docs) if backend.reads_tags else None
-    fenceposts = sentences.task.scores_fenceposts
+    fenceposts = task.scores_fenceposts
     for words, lengths in padded_batches(sentences.lengths, area):
         tokens, first_words = sentences.tokens.take(words), words[:, 0]
         given_tags = None if tags is None else tags[tokens]
@@ -177,12 +187,12 @@ def _pairs_in(sentences: Sentences, first_words: np.ndarray) -> np.ndarray:
     return np.column_stack([rows, pairs[inside, 0] - starts[inside] + 1, pairs[inside, 1:]])
 
 
-def _predict(sentences: Sentences, batches: Iterable[Batch]) -> Parse:
+def _predict(task: Task, sentences: Sentences, batches: Iterable[Batch]) -> Parse:
     tags = np.empty((len(sentences.tokens), len(sentences.tag_kinds)), np.int64)
     chances = np.zeros((len(sentences.tokens), 2))
     pairs = []
     for batch in batches:
-        choice = sentences.task.decode(batch, sentences)
+        choice = task.decode(batch, sentences)
         chosen = choice.pairs
         chosen[:, 1] += batch.first_words.take(chosen[:, 0]) - 1
         pairs.append(chosen[:, 1:])
@@ -195,11 +205,11 @@ def _predict(sentences: Sentences, batches: Iterable[Batch]) -> Parse:
     return Parse(joined.take(joined[:, 0].argsort(kind="stable"), axis=0), chances, tags)
 
 
-def arc_attention(model: Model, sentences: Sentences) -> np.ndarray:
+def arc_attention(model: Model, task: Task, sentences: Sentences) -> np.ndarray:
     """[word, 2]: AOI's attention on each word as a head and as a dependent."""
     shim, attention = shim_of(model), np.zeros((len(sentences.tokens), 2))
     rows, _ = _join_features(model, sentences.docs, is_train=False)
     with shim.running(is_train=False) as network:
-        for batch in _batches(network, xp2torch(rows, device=shim.device), sentences, area=1):
+        for batch in _batches(network, xp2torch(rows, device=shim.device), task, sentences, area=1):
             attention[batch.words] = batch.scores.attention()[0, 1:]
     return attention

@@ -117,6 +117,10 @@ class WeightsShim(Shim):
         self._forget()
 
     @property
+    def has_array_form(self) -> bool:
+        return self._build_runtime is not None and self.precision != "mixed"
+
+    @property
     def runtime(self) -> Any:
         """What predicts from arrays, or None where torch must."""
         if self._build_runtime is None or self.precision == "mixed":

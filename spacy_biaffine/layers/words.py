@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 
 from ..caching import Cache
 from ..text.normalize import normalize_word, recase
-from ..text.sentence_boundaries import find_cuts
+from ..text.sentences.boundaries import find_cuts
 
 # How a word was meant to be spelled, that normalised, and whether it was typed otherwise.
 Word = tuple[str, str, bool]

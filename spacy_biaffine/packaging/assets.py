@@ -2,24 +2,23 @@
 
 import hashlib
 import tarfile
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from ..io.reading import file_checksum
+from ..io.reading import OnRead, file_checksum, open_bytes
 
 
-def read_articles(archive: Path) -> Iterator[tuple[str, bytes]]:
+def read_articles(archive: Path, on_read: OnRead | None = None) -> Iterator[tuple[str, bytes]]:
     """The names and contents of the files in the archive's `viwiki` folder."""
     try:
-        with tarfile.open(archive) as tar:
+        with open_bytes(archive, on_read) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
             for member in tar:
                 folder, _, name = member.name.rpartition("/")
                 if folder.split("/")[-1] == "viwiki" and (file := tar.extractfile(member)):
                     yield name, file.read()
-    except (tarfile.TarError, EOFError, zlib.error, OSError):
+    except (tarfile.TarError, InputError):
         raise InputError(f"{archive}: not a readable tar archive. Fetch it again.") from None
 
 

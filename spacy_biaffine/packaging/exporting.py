@@ -18,7 +18,7 @@ from ..pipeline.loading import clear_caches, walk_layers, weight_shims
 from ..tasks.registry import TASKS_BY_FACTORY
 
 # What the plugin supports. spaCy would pin the very release that saved the pipeline.
-_SPACY_VERSIONS = ">=3.8.0,<4.0.0"
+SPACY_VERSIONS = ">=3.8.0,<4.0.0"
 _PIPELINE = "a pipeline"
 # These need no strings but their labels. Another component might.
 _FACTORIES_WITHOUT_STRINGS = {
@@ -101,7 +101,7 @@ def export_pipeline(nlp: Language, output: Path, *, card: Path | None, licence: 
     """Without a `card`, one that the folder has is kept."""
     forget_training_run(nlp.config)
     nlp.meta.update(name="biaffine", version=__version__, performance={})
-    nlp.meta["spacy_version"] = _SPACY_VERSIONS
+    nlp.meta["spacy_version"] = SPACY_VERSIONS
     nlp.meta["description"] = nlp.meta["description"] or "A dependency parser and tagger."
     nlp.meta["license"] = licence or nlp.meta["license"]
     with replacing_folder(output, pipeline_files, _PIPELINE) as draft:

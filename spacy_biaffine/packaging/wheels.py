@@ -6,6 +6,7 @@ out in a temporary folder, from the installed package and what its distribution 
 
 import configparser
 import importlib.metadata
+import json
 import shutil
 import subprocess
 import sys
@@ -17,18 +18,18 @@ from typing import Any
 
 import srsly
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from spacy.language import Language
 
 from .. import __version__
 from ..errors import InputError
 from ..io.saved_tokenizer import BUNDLED
 from ..io.writing import check_outputs, replacing
-from .exporting import export_pipeline
+from ..layers.transformer_feature import TRANSFORMER_LAYER
+from ..pipeline.loading import walk_layers, weight_shims
+from .exporting import SPACY_VERSIONS, export_pipeline
 
-PLUGIN, SLIM_PLUGIN = "spacy-biaffine", "spacy-biaffine-slim"
-# Only training, packaging and transformers need these.
-_NOT_IN_SLIM = {"torch", "transformers", "spacy-transformers", "pyvi", "pooch"}
-_NOT_IN_SLIM |= {"python-crfsuite", "build", "wheel", "setuptools"}
+PLUGIN = "spacy-biaffine"
 _THIN_MODULE = '''"""The pipeline that is bundled with spacy-biaffine."""
 
 from spacy_biaffine import load
@@ -69,18 +70,37 @@ def _write_project(source: Path, readme: str, sections: dict[str, dict[str, Any]
     )
 
 
-def check_wheels(output: Path, name: str, *, slim: bool) -> None:
+def check_wheels(output: Path, name: str) -> None:
     if not (name.isascii() and name.isidentifier()):
         raise InputError(f"The name {name!r} must consist of ASCII letters, digits and _.")
     check_outputs([output / "wheel"], make_folders=True)
-    other = (PLUGIN if slim else SLIM_PLUGIN).replace("-", "_")
-    if found := next(output.glob(f"{other}-*.whl"), None):
-        raise InputError(f"{found}: the full and the slim wheel clash. Choose another --output.")
 
 
-def build_pipeline_wheel(
-    nlp: Language, output: Path, *, name: str, version: str, plugin: str
-) -> Path:
+def _name(requirement: str) -> str:
+    return canonicalize_name(Requirement(requirement).name)
+
+
+def _requirements() -> dict[str, list[str]]:
+    """The plugin's, by extra. Those that are always needed are under ""."""
+    groups = defaultdict(list)
+    for line in importlib.metadata.requires(PLUGIN) or ():
+        need, _, extra = line.partition("; extra == ")
+        groups[extra.strip("\"'")].append(need)
+    return groups
+
+
+def _heavy_requirements(nlp: Language) -> list[str]:
+    """What of the train extra this pipeline needs in order to parse."""
+    shims = (shim for name in nlp.component_names for shim in weight_shims(nlp, name))
+    needs = set() if all(shim.has_array_form for shim in shims) else {"torch"}
+    if any(layer.name == TRANSFORMER_LAYER for layer in walk_layers(nlp)):
+        needs.add("transformers")
+    if "transformer" in nlp.pipe_factories.values():
+        needs |= {"torch", "transformers", "spacy-transformers"}
+    return [need for need in _requirements()["train"] if _name(need) in needs]
+
+
+def build_pipeline_wheel(nlp: Language, output: Path, *, name: str, version: str) -> Path:
     """The wheel `LANG_name`. Later releases of the plugin load it, so it has no upper pin."""
     from spacy.cli.package import get_third_party_dependencies, package
 
@@ -90,8 +110,9 @@ def build_pipeline_wheel(
         pipeline = folder / "pipeline"
         export_pipeline(nlp, pipeline, card=card if card.is_file() else None, licence=None)
         others = get_third_party_dependencies(nlp.config, exclude=["spacy", "spacy_biaffine"])
-        others = [need for need in others if not need.replace("_", "-").startswith(PLUGIN)]
-        meta = {**nlp.meta, "requirements": [f"{plugin}>={__version__}", *others]}
+        own = [f"{PLUGIN}>={__version__}", *_heavy_requirements(nlp)]
+        others = [need for need in others if _name(need) not in map(_name, own)]
+        meta = {**nlp.meta, "requirements": own + others}
         srsly.write_json(pipeline / "meta.json", meta)
         package(pipeline, folder, name=name, version=version, create_sdist=False)
         (source,) = folder.glob("*/setup.py")
@@ -101,39 +122,29 @@ def build_pipeline_wheel(
         return _build(source.parent, output)
 
 
-def build_thin_wheel(output: Path, *, name: str, version: str, plugin: str) -> Path:
+def build_thin_wheel(output: Path, *, name: str, version: str) -> Path:
     """The wheel `vi_name`, which only gives the bundled pipeline a name."""
     with tempfile.TemporaryDirectory() as temporary:
         source, package = Path(temporary), f"vi_{name}"
         (source / package).mkdir()
         (source / package / "__init__.py").write_text(_THIN_MODULE)
-        licence = srsly.read_json(BUNDLED / "meta.json")["license"]  # type: ignore[call-overload, index]
+        # `spacy info` and `spacy validate` read this from every installed pipeline.
+        meta = {"lang": "vi", "name": name, "version": version, "spacy_version": SPACY_VERSIONS}
+        srsly.write_json(source / package / "meta.json", meta)
+        licence = json.loads((BUNDLED / "meta.json").read_bytes())["license"]
         sections: dict[str, dict[str, Any]] = {
             "metadata": {"name": package, "version": version, "license": licence},
-            "options": {"packages": package, "install_requires": [f"{plugin}>={__version__}"]},
+            "options": {"packages": package, "install_requires": [f"{PLUGIN}>={__version__}"]},
+            "options.package_data": {package: "meta.json"},
             "options.entry_points": {"spacy_models": [f"{package} = {package}"]},
         }
         _write_project(source, (BUNDLED / "README.md").read_text(encoding="utf-8"), sections)
         return _build(source, output)
 
 
-def _requirements(installed: Any, slim: bool) -> dict[str, list[str]]:
-    """By extra. Those that are always needed are under ""."""
-    groups = defaultdict(list)
-    for line in installed.requires:
-        need, _, extra = line.partition("; extra == ")
-        is_heavy = Requirement(need).name in _NOT_IN_SLIM
-        if extra or not (slim and is_heavy):
-            groups[extra.strip("\"'")].append(need)
-    return groups
-
-
-def build_plugin_wheel(output: Path, *, slim: bool) -> Path:
-    try:
-        installed: Any = importlib.metadata.distribution(PLUGIN)
-    except importlib.metadata.PackageNotFoundError:
-        raise InputError(f"Wheels are built from {PLUGIN} itself, not the slim install.") from None
-    declared, requirements = installed.metadata, _requirements(installed, slim)
+def build_plugin_wheel(output: Path) -> Path:
+    installed: Any = importlib.metadata.distribution(PLUGIN)
+    declared, requirements = installed.metadata, _requirements()
     entry_points = defaultdict(list)
     for point in installed.entry_points:
         entry_points[point.group].append(f"{point.name} = {point.value}")
@@ -149,7 +160,7 @@ def build_plugin_wheel(output: Path, *, slim: bool) -> Path:
         (source / "LICENSE").write_text(licence.read_text(), encoding="utf-8")
         sections: dict[str, dict[str, Any]] = {
             "metadata": {
-                "name": SLIM_PLUGIN if slim else PLUGIN,
+                "name": PLUGIN,
                 "version": __version__,
                 "description": declared["Summary"],
                 "license": declared["License"],

@@ -65,21 +65,6 @@ def make_parser(
     )
 
 
-class _ParserFactoryName(str):
-    """spaCy's `evaluate --displacy-path` and `debug data` look for a factory called "parser"."""
-
-    __hash__ = str.__hash__
-
-    def __eq__(self, other: object) -> bool:
-        return other in (str(self), "parser")
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-
-Language.get_factory_meta("biaffine_parser").factory = _ParserFactoryName("biaffine_parser")
-
-
 @Language.factory(
     "biaffine_graph_parser",
     assigns=["doc.spans", *_TAGS],

@@ -8,7 +8,7 @@ import spacy
 from spacy.language import Language
 from thinc.api import Model
 
-from ..errors import NEEDS_FULL_INSTALL, InputError
+from ..errors import NEEDS_TRAIN_EXTRA, InputError
 from ..io.saved_tokenizer import BUNDLED
 from ..layers.combining import CacheShim
 from ..layers.parser_model import PARSER_LAYER
@@ -36,7 +36,7 @@ def load_pipeline(
         raise InputError(f"{source}: {error}") from None
     except Exception as error:  # Each of spaCy's readers fails in its own way.
         if "factory for 'transformer'" in str(error):
-            raise InputError(f"{source}: {NEEDS_FULL_INSTALL}") from None
+            raise InputError(f"{source}: {NEEDS_TRAIN_EXTRA}") from None
         cause = " ".join(str(error).split())[:300] or type(error).__name__
         raise InputError(
             f"{source}: the pipeline is damaged, or needs a newer or another package: {cause}"

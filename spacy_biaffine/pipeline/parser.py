@@ -153,13 +153,13 @@ class BiaffineParser(TrainablePipe):
         lengths = cut_long_sentences(
             docs, tokens, sentence_lengths(starts, is_word), self.max_length
         )
-        return Sentences(self._task, self.cfg, docs, starts, tokens, lengths, tag_kinds=self._tags)
+        return Sentences(self.cfg, docs, starts, tokens, lengths, tag_kinds=self._tags)
 
     def _predict(self, docs: list[Doc]) -> list[Prediction]:
         sentences, (labels, *tag_names) = self._lay_out(docs), self._outputs()
         sentences.pairs = self._task.fixed_pairs(sentences, labels)
         if len(sentences.tokens):
-            parse = self.model.predict(sentences)
+            parse = self.model.predict((self._task, sentences))
         else:
             parse = Parse(no_pairs(), np.zeros((0, 2)), np.zeros((0, len(self._tags)), np.int64))
         tags = np.zeros((len(sentences.starts), len(self._tags)), np.uint64)
@@ -189,7 +189,7 @@ class BiaffineParser(TrainablePipe):
         """
         values = np.zeros((len(doc), 2))
         if len(doc) and len((sentences := self._lay_out([doc])).tokens):
-            values[sentences.tokens] = arc_attention(self.model, sentences)
+            values[sentences.tokens] = arc_attention(self.model, self._task, sentences)
         return {"head": values[:, 0].tolist(), "dependent": values[:, 1].tolist()}
 
     def update(
@@ -208,7 +208,7 @@ class BiaffineParser(TrainablePipe):
         if (sentences := self._gold_sentences(examples)) is None:
             return losses
         set_dropout_rate(self.model, drop)
-        loss, backprop = self.model.begin_update(sentences)
+        loss, backprop = self.model.begin_update((self._task, sentences))
         # Summed over words like the losses of spaCy's taggers, which may share an encoder.
         backprop(1.0)
         if sgd not in (None, False):
@@ -224,7 +224,7 @@ class BiaffineParser(TrainablePipe):
         examples = list(examples)
         validate_examples(examples, "BiaffineParser.get_loss")
         sentences = self._gold_sentences(examples)
-        return 0.0 if sentences is None else self.model.predict(sentences), 1.0
+        return 0.0 if sentences is None else self.model.predict((self._task, sentences)), 1.0
 
     def _gold_sentences(self, examples: list[Example]) -> Sentences | None:
         """None if the examples have no words."""
@@ -256,7 +256,6 @@ class BiaffineParser(TrainablePipe):
             equal = values[:, column, None] == ids
             tags[:, column] = np.where(equal.any(axis=1), equal.argmax(axis=1), NO_GOLD)
         return Sentences(
-            self._task,
             self.cfg,
             [example.predicted for example in examples],
             starts,

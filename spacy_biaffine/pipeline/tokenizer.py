@@ -15,11 +15,11 @@ from spacy.vocab import Vocab
 from ..errors import InputError
 from ..io.saved_tokenizer import BUNDLED, read_segmenter
 from ..layers.words import word_forms
-from ..text.boundaries import BoundaryModel
-from ..text.corrected_pyvi import CorrectedPyvi
-from ..text.corrections import Corrections
-from ..text.restorer import Restorer
 from ..text.segmenter import Segmenter
+from ..text.spelling.restorer import Restorer
+from ..text.words.boundary_model import BoundaryModel
+from ..text.words.corrected_pyvi import CorrectedPyvi
+from ..text.words.corrections import Corrections
 from .lexemes import extend_vocab
 
 Part = TypeVar("Part")
@@ -99,7 +99,7 @@ class VietnameseTokenizer:
         """
         segmenter = read_segmenter(Path(source)) if source else self.segmenter
         if corrections is not None:
-            segmenter.joiner = _read_part(corrections, _corrected_pyvi, "train-tokenizer")
+            segmenter.joiner = _read_part(corrections, _corrected_pyvi, "an earlier release")
         if boundaries is not None:
             segmenter.joiner = _read_part(boundaries, BoundaryModel.from_bytes, "train-boundaries")
         if restorer is not None:

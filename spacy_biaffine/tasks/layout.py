@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
-    from .protocol import Task
-
 
 def no_pairs() -> np.ndarray:
     return np.zeros((0, 3), np.int64)
@@ -27,7 +25,6 @@ def no_pairs() -> np.ndarray:
 
 @dataclass
 class Sentences:
-    task: "Task"
     # The component's saved `cfg`.
     settings: dict[str, Any]
     docs: list["Doc"]

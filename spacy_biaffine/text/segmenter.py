@@ -13,17 +13,23 @@ import srsly
 from ..caching import Memo
 from ..errors import InputError
 from ..serialization import FORMAT_VERSION, check_format_version
-from .blocks import split_blocks
-from .boundaries import BoundaryModel
-from .chunks import INVISIBLE, UNDERSCORED, ChunkReader, Syllables, code_points, cut_out
-from .corrected_pyvi import CorrectedPyvi
-from .corrections import Corrections
 from .normalize import recase
-from .pyvi_weights import CrfWeights
-from .restorer import Restorer
-from .user_words import UserWords
-
-Joiner = CorrectedPyvi | BoundaryModel
+from .sentences.blocks import split_blocks
+from .spelling.restorer import Restorer
+from .words.boundary_model import BoundaryModel
+from .words.chunks import (
+    INVISIBLE,
+    UNDERSCORED,
+    ChunkReader,
+    Joiner,
+    Syllables,
+    code_points,
+    cut_out,
+)
+from .words.corrected_pyvi import CorrectedPyvi
+from .words.corrections import Corrections
+from .words.pyvi_weights import CrfWeights
+from .words.user_words import UserWords
 
 
 @dataclass
@@ -71,18 +77,13 @@ class Segmenter:
         self._readers = Memo(_make_reader, 4)
 
     def to_bytes(self) -> bytes:
-        joiner = self.joiner
-        saved: dict[str, Any] = {
+        saved = {
             "format_version": FORMAT_VERSION,
             "words": sorted(self.user_words.words),
             "forbidden_joins": sorted(self.user_words.forbidden),
             "restorer": self.restorer and self.restorer.to_bytes(),
         }
-        if isinstance(joiner, BoundaryModel):
-            saved["boundaries"] = joiner.to_bytes()
-        else:
-            saved |= {"corrections": joiner.corrections.to_json(), "crf": joiner.weights.to_json()}
-        return srsly.msgpack_dumps(saved)
+        return srsly.msgpack_dumps(saved | self.joiner.to_saved())
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Segmenter":

@@ -3,25 +3,21 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from ..caching import Memo
 from .normalize import normalize_word
 from .segmenter import Segmenter
-from .sentence_boundaries import find_sentence_starts
-
-_forms = Memo(normalize_word, 100_000)
+from .sentences.splitting import split_tokens
 
 
 def segment_text(segmenter: Segmenter, text: str) -> Iterator[list[str]]:
     """Sentences of normalised words."""
     tokens = segmenter(text)
-    norms = _forms(tokens.words)
-    for start, end in pairwise([0, *tokens.block_starts, len(norms)]):
-        visible = [i for i in range(start, end) if norms[i]]
-        words = [norms[i] for i in visible]
-        meant = [tokens.readings.get(i, norms[i]) for i in visible] if tokens.readings else words
-        spaced = [tokens.spaces[i] or i + 1 == end or not norms[i + 1] for i in visible]
-        cuts = [0, *find_sentence_starts(meant, spaced), len(words)]
-        yield from (words[first:last] for first, last in pairwise(cuts) if words)
+    norms = list(map(normalize_word, tokens.words))
+    meant = [tokens.readings.get(token, norm) for token, norm in enumerate(norms)]
+    blocks = [0, *tokens.block_starts]
+    starts = sorted({*blocks, *split_tokens(meant, tokens.spaces, blocks, None)})
+    for start, end in pairwise([*starts, len(norms)]):
+        if words := list(filter(None, norms[start:end])):
+            yield words
 
 
 def format_segmented(words: Iterable[str]) -> str:

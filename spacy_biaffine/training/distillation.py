@@ -10,10 +10,11 @@ from pathlib import Path
 from spacy.language import Language
 
 from ..annotations.items import Passage
-from ..annotations.sentence import FORM, Sentence
+from ..annotations.sentence import FORM
 from ..io.reading import file_checksum
 from ..io.resumable import resumable_folder
 from ..pipeline.annotating import annotate
+from ..progress import progress
 from ..render.outputs import write_treebanks
 from ..text.normalize import normalize_word
 from ..text.segmenting import format_segmented
@@ -31,14 +32,14 @@ def _is_prose(words: list[str]) -> bool:
 
 
 def select_sentences(
-    texts: Sequence[Path], held_out: Iterable[Sentence], words: int, like: Iterable[Sentence] = ()
+    texts: Sequence[Path], held_out: Iterable[list[str]], words: int, like: Iterable[list[str]] = ()
 ) -> list[list[str]]:
     """About `words` words of distinct prose, taking from each file in turn what is still needed.
 
     With `like`, sentences whose vocabulary resembles that treebank's are preferred.
     """
-    taken = {match_key(row[FORM] for row in sentence.words) for sentence in held_out}
-    wanted = Counter(normalize_word(row[FORM]).lower() for s in like for row in s.words)
+    taken = set(map(match_key, held_out))
+    wanted = Counter(normalize_word(word).lower() for sentence in like for word in sentence)
     generator = random.Random(0)
     chosen = []
     for text in texts:
@@ -76,16 +77,28 @@ def label_shards(nlp: Language, sentences: list[list[str]], output: Path) -> Ite
         "text": hashlib.sha256(json.dumps(sentences).encode()).hexdigest(),
     }
     with resumable_folder(output, output / _MANIFEST, identity, "*.conllu*"):
-        for number, start in enumerate(range(0, len(sentences), SENTENCES_PER_SHARD)):
-            if not (shard := output / f"{number:05}.conllu").exists():
-                _label_shard(nlp, sentences[start : start + SENTENCES_PER_SHARD], shard)
-                yield shard
+        starts = range(0, len(sentences), SENTENCES_PER_SHARD)
+        shards = {
+            output / f"{number:05}.conllu": sentences[start : start + SENTENCES_PER_SHARD]
+            for number, start in enumerate(starts)
+        }
+        done = sum(len(part) for shard, part in shards.items() if shard.exists())
+        with progress("Labelling", len(sentences), unit="sentences", done=done) as shown:
+            for shard, part in shards.items():
+                if not shard.exists():
+                    _label_shard(nlp, part, shard, shown.update)
+                    shown.clear()
+                    yield shard
 
 
-def _label_shard(nlp: Language, sentences: list[list[str]], shard: Path) -> None:
+def _label_shard(
+    nlp: Language, sentences: list[list[str]], shard: Path, on_sentence: Callable[[], object]
+) -> None:
     passages = (Passage(format_segmented(words), "tokens", str(shard)) for words in sentences)
-    labelled = list(annotate(nlp, passages))
-    for sentence in labelled:
+    labelled = []
+    for sentence in annotate(nlp, passages):
+        on_sentence()
+        labelled.append(sentence)
         for row in sentence.rows:
             row[FORM] = normalize_word(row[FORM])
         sentence.comments = ["# source = model-labelled"]

@@ -16,6 +16,7 @@ from ..pipeline.inspection import blocks_of
 _NEEDS = {"spacy_biaffine.StaticVectors.v1": "vectors", "spacy_biaffine.Elmo.v1": "elmo"}
 _ENCODERS = ("spacy_biaffine.Transformer.v1", "spacy_biaffine.SharedTransformer.v1")
 _FULL_SCORER_WIDTH = 96
+_BUNDLED_IN_CHECKOUT = "spacy_biaffine/bundled"
 
 
 def preset_path(name: str) -> Path:
@@ -31,8 +32,10 @@ def make_config(
     except Exception as error:  # Reading, parsing and overriding each fail in their own way.
         raise InputError(f"{path}: {' '.join(str(error).split())[:300]}") from None
     paths = config.get("paths", {})
-    if "source" in paths and "paths.source" not in overrides and not Path(paths["source"]).exists():
-        paths["source"] = str(BUNDLED)
+    # The configs name it as it lies in a checkout.
+    paths.update(
+        {key: str(BUNDLED) for key, value in paths.items() if value == _BUNDLED_IN_CHECKOUT}
+    )
     if "silver" in paths and not paths["silver"] and "gold_share" in config["corpora"]["train"]:
         config["corpora"]["train"]["gold_share"] = 1.0
     for block in list(blocks_of(config["components"])):

@@ -13,9 +13,9 @@ from ..errors import InputError, require_torch
 from ..packaging.exporting import check_export, export_pipeline
 from ..pipeline.inspection import keeps_fixed_arcs, tasks_of
 from ..pipeline.loading import load_pipeline, use_gpu
-from ..render.tables import Table
-from .adapting import blend_with_source, score_rows, teach_tokenizer
-from .fit_probabilities import calibrate_parser
+from .adapting.calibrating import calibrate_parser
+from .adapting.finishing import Outcome, finish
+from .adapting.scoring import Dev
 
 
 def run_training(config: Config, folder: Path, gpu_id: int) -> None:
@@ -34,18 +34,14 @@ def run_training(config: Config, folder: Path, gpu_id: int) -> None:
 
 def finish_pipeline(
     run: Path, source: str | None, train: list[Sentence], dev: list[Sentence], output: Path
-) -> Table:
-    """Export a run's model with a taught tokenizer and fitted probabilities. Returns dev scores."""
-    nlp, rows = load_pipeline(run / ("model-last" if source else "model-best")), []
-    task = tasks_of(nlp)[0]
-    if source:
-        original = load_pipeline(source)
-        rows += score_rows("Before", original, dev, task)
-        blend_with_source(nlp, original, dev, task)
-        nlp.meta["license"] = original.meta["license"]
-    teach_tokenizer(nlp, train)
-    if keeps_fixed_arcs(nlp):
-        calibrate_parser(nlp, dev)
-    rows += score_rows("After", nlp, dev, task)
-    export_pipeline(nlp, output, card=None, licence=None)
-    return Table("", ["Dev", *rows[0][1]], [[name, *scores.values()] for name, scores in rows])
+) -> Outcome:
+    """Export a run's model with a taught tokenizer and fitted probabilities, unless it lost."""
+    nlp = load_pipeline(run / ("model-last" if source else "model-best"))
+    original = load_pipeline(source) if source else None
+    outcome = finish(nlp, original, train, Dev(dev, tasks_of(nlp)[0]))
+    if not outcome.losses:
+        if keeps_fixed_arcs(nlp):
+            calibrate_parser(nlp, dev)
+        licence = original.meta["license"] if original else None
+        export_pipeline(nlp, output, card=None, licence=licence)
+    return outcome

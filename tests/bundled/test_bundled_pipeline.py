@@ -59,8 +59,12 @@ def test_the_bundled_pipeline_is_at_most_25_mb():
 
 
 def test_the_default_int8_path_agrees_with_torch(nlp):
-    text = (SAMPLE / "text.txt").read_text(encoding="utf-8")
-    fast, exact = analysis(nlp(text)), analysis(spacy_biaffine.load(precision="float32")(text))
+    text, passes = (SAMPLE / "text.txt").read_text(encoding="utf-8"), []
+    in_torch = spacy_biaffine.load(precision="float32")
+    module = in_torch.get_pipe("biaffine_parser").model.shims[0].module
+    module.register_forward_hook(lambda *_: passes.append(1))
+    fast, exact = analysis(nlp(text)), analysis(in_torch(text))
+    assert passes
     assert nlp.get_pipe("biaffine_parser").model.shims[0].precision == "int8"
     assert np.mean([ours == theirs for ours, theirs in zip(fast, exact, strict=True)]) > 0.97
 
@@ -167,8 +171,11 @@ def test_it_parses_the_same_with_torch_unimportable(cli, tmp_path):
     code += "catalogue.Registry._get_entry_points = lambda self: "
     code += "[e for e in found(self) if 'spacy_transformers' not in e.value]\n"
     code += "from spacy_biaffine.cli.main import main; main()"
-    slim = "-c", code, "torch transformers spacy_transformers pyvi pycrfsuite sklearn"
+    light = "-c", code, "torch transformers spacy_transformers pyvi pycrfsuite sklearn"
     arguments = "parse", SAMPLE / "text.txt", "--probabilities"
-    assert python(*slim, *arguments).stdout.decode() == cli(*arguments)
-    refusal = python(*slim, "train", TRAIN, "-o", tmp_path / "out", check=False).stderr.decode()
-    assert refusal.count("\n") == 1 and "pip install torch" in refusal
+    assert python(*light, *arguments).stdout.decode() == cli(*arguments)
+    refusal = python(*light, "train", TRAIN, "-o", tmp_path / "out", check=False).stderr.decode()
+    assert refusal.count("\n") == 1 and '".[train]"' in refusal
+    transformer = "--model", ROOT / "tests/release/61f4b1f/transformer"
+    refusal = python(*light, *arguments, *transformer, check=False).stderr.decode()
+    assert refusal.count("\n") == 1 and '".[train]"' in refusal

@@ -4,7 +4,8 @@ import json
 
 import pytest
 import srsly
-from helpers import INPUTS, ROOT, SAMPLE, assert_trees, sentences, validator_faults
+from helpers import INPUTS, ROOT, SAMPLE, assert_trees, sentences
+from validator import validator_faults
 
 import spacy_biaffine
 from spacy_biaffine.text.normalize import normalize_word
@@ -51,4 +52,4 @@ def test_clean_news_is_read_as_written(nlp, data):
 def test_the_validator_accepts_nearly_every_sentence(nlp, tmp_path):
     lines = (ROOT / "assets/written/reviews.txt").read_text(encoding="utf-8").splitlines()
     lines += (SAMPLE / "text.txt").read_text(encoding="utf-8").splitlines()
-    assert len(validator_faults(nlp, lines, tmp_path / "out.conllu")) <= len(lines) / 50
+    assert len(sum(validator_faults(nlp, lines), [])) <= len(lines) / 50

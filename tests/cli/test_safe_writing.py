@@ -43,9 +43,8 @@ def contents(folder):
         ("export pipeline tb.conllu", "is a file"),
         ("train tb.conllu -o project", "not just a pipeline"),
         ("convert-vectors v.vec pipeline", "not just converted vectors"),
-        ("train-tokenizer tb.conllu tb.conllu", "also an input"),
-        ("train-tokenizer tb.conllu link.conllu", "also an input"),
-        ("train-tokenizer tb.conllu other.conllu", "is not a file from train-tokenizer"),
+        ("train-boundaries tb.conllu --text text.txt -o link.conllu", "also an input"),
+        ("train-restorer text.txt -o other.conllu", "is not a file from train-restorer"),
         ("train-vectors text.txt text.txt", "also an input"),
         ("train-vectors text.txt tb.conllu", "is not a word2vec file"),
         ("train-elmo text.txt project", "did not write this"),
@@ -74,7 +73,6 @@ def test_what_a_command_wrote_it_replaces(cli, folder):
     )
     for _ in range(2):
         cli("convert-vectors", "v.vec", "vectors")
-        cli("train-tokenizer", "tb.conllu", "corrections.json")
     assert not list(folder.glob(".*"))
 
 

@@ -74,13 +74,14 @@ def test_fine_tuning_learns_labels_and_words_and_continues_after_an_interruption
     )
 
 
-def test_a_preset_trains_without_its_optional_files(cli):
-    narrow = "--components.biaffine_parser.model.encoder.depth=1", "--training.eval_frequency=30"
+def test_a_preset_trains_with_the_bundled_vectors(cli):
+    narrow = "--training.batcher.buffer=40", "--training.eval_frequency=30"
     narrow += "--training.optimizer.warmup_steps=0", "--training.optimizer.learn_rate=0.01"
     output = cli(
-        "train", TRAIN, "--dev", TRAIN, "-o", "out", "--preset", "small", "--steps", 30, *narrow
+        "train", TRAIN, "--dev", TRAIN, "-o", "out", "--preset", "fast", "--steps", 30, *narrow
     )
-    assert "'vectors' is left out" in cli.errors and "Before" not in output
+    assert "left out" not in cli.errors and "Before" not in output
+    assert spacy.load("out").vocab.vectors.size
     assert json.loads(cli("evaluate", TRAIN, "--model", "out", "--json"))["total"]["LAS"] > 60
 
 
@@ -97,7 +98,7 @@ def test_init_config_writes_what_spacy_train_takes(cli):
     [
         (["gone.conllu"], "TRAIN: no such file or folder: gone.conllu"),
         ([TRAIN, "--dev", "gone"], "--dev: no such"),
-        ([TRAIN, "--preset", "small", "--paths.silver", "gone"], "--paths.silver: no such"),
+        ([TRAIN, "--preset", "fast", "--paths.silver", "gone"], "--paths.silver: no such"),
         ([TRAIN, "--source", "gone"], "No pipeline 'gone'"),
         ([TRAIN, "--nothing.here", "1"], "nothing -> here"),
     ],
@@ -112,4 +113,4 @@ def test_plain_spacy_training_names_the_option_too(option):
     with pytest.raises(
         InputError, match=r"gone.conllu" if option == "train" else "--paths.silver: no gone"
     ):
-        from_config("small.cfg", **paths)
+        from_config("fast.cfg", **paths)

@@ -114,16 +114,7 @@ def test_bands_are_the_encoders_own_layers_standardised(tiny_encoder):
     np.testing.assert_allclose(found, torch.stack([words[:2].mean(0), words[2]]), atol=1e-4)
 
 
-@pytest.mark.parametrize(
-    "config, encoder",
-    [
-        ("teacher.cfg", "biaffine_parser.model.features.features.transformer"),
-        ("transformer.cfg", "transformer.model"),
-    ],
-)
-def test_a_frozen_encoder_reads_each_sentence_once(
-    config, encoder, tiny_encoder, tmp_path, cli, monkeypatch
-):
+def test_a_frozen_encoder_reads_each_sentence_once(tiny_encoder, tmp_path, cli, monkeypatch):
     passes, quantize = [], int8.quantize
 
     def watched(module):
@@ -135,12 +126,13 @@ def test_a_frozen_encoder_reads_each_sentence_once(
     monkeypatch.setattr(int8, "quantize", watched)
     parser = "components.biaffine_parser.model"
     overrides = {
-        f"components.{encoder}.name": str(tiny_encoder),
+        "components.transformer.model.name": str(tiny_encoder),
+        "components.transformer.model.precision": "int8",
         f"{parser}.features.without": ["vectors"],
         f"{parser}.members": 2,
         f"{parser}.encoder.width": 16,
     }
-    nlp = from_config(config, **overrides)
+    nlp = from_config("transformer.cfg", **overrides)
     data = examples(nlp, limit=4)
     train(nlp, data, 1)
     seen = len(passes)

@@ -19,7 +19,7 @@ from spacy_biaffine.cli.main import run
 from spacy_biaffine.io.elmo_folder import ElmoLexicon, read_elmo, write_elmo
 from spacy_biaffine.layers.elmo_feature import elmo
 from spacy_biaffine.nn.language_model import ElmoShape
-from spacy_biaffine.training.vectors import load_vectors
+from spacy_biaffine.training.pretraining.vectors import load_vectors
 
 TEXT = "Học sinh đọc sách ở Hà Nội."
 WIDTHS = {"word2vec": 10, "characters": 50, "tags": 50, "elmo": 16, "bert": 32}

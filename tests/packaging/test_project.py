@@ -27,6 +27,10 @@ print(spacy_biaffine.__file__, *(f"{token.head.i}:{token.dep_}" for token in doc
 """
 
 
+def names(requirements):
+    return {re.match(r"[\w-]+", need)[0] for need in requirements if "extra" not in need}
+
+
 def parse_with(path):
     return [f"{t.head.i}:{t.dep_}" for t in spacy_biaffine.load(path)("Học sinh đọc sách.")]
 
@@ -50,6 +54,8 @@ def test_the_smoke_workflow_goes_from_nothing_to_a_wheel(tmp_path):
     expected = parse_with(tmp_path / "training/smoke/pipeline")
     assert parse_from_wheels(tmp_path / "packages/smoke", tmp_path / "site") == expected
     assert expected[:2] == ["1:nsubj", "1:ROOT"]
+    needs = Distribution.at(next((tmp_path / "site").glob("vi_*.dist-info"))).requires
+    assert {"spacy-biaffine", "torch", "transformers", "spacy-transformers"} <= names(needs)
     (packaged,) = (tmp_path / "site").glob("vi_biaffine/*/transformer/model")
     assert (
         packaged.read_bytes()
@@ -57,9 +63,8 @@ def test_the_smoke_workflow_goes_from_nothing_to_a_wheel(tmp_path):
     )
 
 
-@pytest.mark.parametrize("slim", [False, True])
-def test_the_bundled_pipeline_gets_a_thin_wheel(cli, tmp_path, slim):
-    thin, plugin = cli("package", "--output", tmp_path / "dist", *["--slim"] * slim).split()
+def test_the_bundled_pipeline_gets_a_thin_wheel(cli, tmp_path):
+    thin, plugin = cli("package", "--output", tmp_path / "dist").split()
     assert parse_from_wheels(tmp_path / "dist", site := tmp_path / "site") == parse_with(None)
     assert Path(thin).stat().st_size < 10_000
     pipeline, package = (
@@ -68,19 +73,20 @@ def test_the_bundled_pipeline_gets_a_thin_wheel(cli, tmp_path, slim):
     assert pipeline.requires == [f"{package.name}>={spacy_biaffine.__version__}"]
     assert "model-labelled" in pipeline.read_text("METADATA")
     assert package.metadata["License"] == "MIT AND CC-BY-SA-4.0"
-    needs = {re.match(r"[\w-]+", need)[0] for need in package.requires if "extra" not in need}
+    needs = names(package.requires)
     assert {"spacy", "onnxruntime"} <= needs
-    assert len(needs & {"torch", "transformers", "spacy-transformers", "pyvi"}) == (
-        0 if slim else 4
-    )
+    assert not needs & {"torch", "transformers", "spacy-transformers", "pyvi", "gensim"}
     assert len(package.entry_points) == len(distribution("spacy-biaffine").entry_points)
     assert (site / "spacy_biaffine/configs/fine-tune.cfg").is_file()
-    assert "clash" in cli(
-        "package", "--output", tmp_path / "dist", *["--slim"] * (not slim), fails=True
-    )
+    described = python("-m", "spacy", "info", cwd=site, env={**OFFLINE, "PYTHONPATH": str(site)})
+    assert f"vi_biaffine ({pipeline.version})" in described.stdout.decode()
     checkout = ROOT / "distributions/vi_biaffine"
     declared = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]
     assert declared["version"] == pipeline.version
+    first, second = (
+        json.loads((f / "vi_biaffine/meta.json").read_text()) for f in (checkout, site)
+    )
+    assert first == second
     assert (checkout / "vi_biaffine/__init__.py").read_text() == (
         site / "vi_biaffine/__init__.py"
     ).read_text()
@@ -96,52 +102,54 @@ def test_setup_lists_every_package():
 
 def steps():
     spaced = {"vars.train": "my files/Lan's.conllu", "vars.name": "mine"}
-    for folder in (ROOT, ROOT / "experiments"):
-        overrides = spaced | ({} if folder == ROOT else {"vars.root": "."})
-        yield from read_project(folder, overrides)["commands"]
+    for folder in (ROOT, ROOT / "experiments", ROOT / "bundle"):
+        for step in read_project(folder, spaced)["commands"]:
+            yield pytest.param(folder, step, id=f"{folder != ROOT and folder.name}-{step['name']}")
 
 
-@pytest.mark.parametrize("step", list(steps()), ids=lambda step: step["name"])
-def test_every_step_names_real_options_and_files_also_on_windows(step, monkeypatch):
+def is_inside(word, paths):
+    return any(Path(word).is_relative_to(path) for path in paths)
+
+
+@pytest.mark.parametrize("folder, step", list(steps()))
+def test_every_step_names_real_options_and_files_also_on_windows(folder, step, monkeypatch):
     commands = typer.main.get_command(build_app()).commands
     for line in step["script"]:
         words = shlex.split(line)
         with monkeypatch.context() as patch:
             patch.setattr(sys, "platform", "win32")
             assert without_quotes(shlex.split(line, posix=False)) == words
-        assert "${" not in line and "/vtb/release" not in line and "files/Lan's.conllu" not in words
+        assert "${" not in line and "files/Lan's.conllu" not in words
+        if words[2] == "spacy":
+            variables = {key.removeprefix("vars.") for key in parse_config_overrides(words[8:])}
+            project = read_project(folder)
+            assert words[5] in project["workflows"] and variables <= set(project["vars"])
+            continue
         if words[2] == "spacy_biaffine":
             context = commands[words[3]].make_context(words[3], words[4:])
-            config = context.params.get("config") and spacy.util.load_config(
-                ROOT / context.params["config"]
-            )
+            config = context.params.get("config")
             for key in parse_config_overrides(context.args):
-                spacy.util.dot_to_object(config, key)
-            # A step that may be skipped must notice a change in what earlier steps gave it.
-            read = {word for word in words if word.startswith("corpus/")} - set(
-                step.get("outputs", ())
-            )
-            written = {
-                w
-                for other in step["script"]
-                for w in re.findall(r"(?:-o|vectors.bin) (\S+)", other)
-            }
-            if "outputs" in step or "deps" in step:
-                assert {w for w in read - written if "story" not in w} <= set(step["deps"])
-        elif words[2] == "spacy":
-            variables = {key.removeprefix("vars.") for key in parse_config_overrides(words[8:])}
-            assert words[3:7] == ["project", "run", "all", "."]
-            assert variables <= set(read_project()["vars"])
+                spacy.util.dot_to_object(spacy.util.load_config(folder / config), key)
         else:
-            assert (ROOT / words[1]).is_file()
+            # Only these two take the quotes off a value, and the sample's paths have none.
+            script = (folder / words[1]).read_text(encoding="utf-8")
+            assert '"' not in line or "run_script" in script or "without_quotes" in script
+        # A step that may be skipped must notice a change in what earlier steps gave it.
+        if "deps" in step:
+            named = [word for word in words if word.removeprefix("../").startswith("corpus/")]
+            assert [w for w in named if not is_inside(w, step["deps"] + step["outputs"])] == []
 
 
-def test_the_papers_workflows_run_from_the_main_project(tmp_path):
+def test_the_main_project_stays_short():
+    assert len((ROOT / "project.yml").read_text(encoding="utf-8").splitlines()) <= 120
+    assert list(read_project()["workflows"]) == ["all", "smoke", "fine-tune"]
+
+
+def test_the_papers_workflows_run(tmp_path):
     for name in ("configs", "experiments"):
         shutil.copytree(ROOT / name, tmp_path / name)
-    shutil.copy(ROOT / "project.yml", tmp_path)
     shutil.copy(INPUTS / "structures/graphs.sdp", tmp_path / "my graphs.sdp")
-    files = [f"--vars.graphs_{part}=my graphs.sdp" for part in ("train", "dev", "test")]
+    files = [f"--vars.graphs_{part}=../my graphs.sdp" for part in ("train", "dev", "test")]
     narrow = "".join(
         f" --components.parser.model.{p}.width 32 --components.parser.model.{p}.dropout 0.0"
         for p in ("encoder", "arc_scorer", "label_scorer")
@@ -155,7 +163,7 @@ def test_the_papers_workflows_run_from_the_main_project(tmp_path):
         "project",
         "run",
         "graphs",
-        ".",
+        "experiments",
         *files,
         "--vars.aoi_steps=60",
         "--vars.overrides",

@@ -30,7 +30,7 @@ from spacy.training import Example
 
 import spacy_biaffine
 from spacy_biaffine import InputError
-from spacy_biaffine.text.pyvi_weights import load_pyvi_weights
+from spacy_biaffine.text.words.pyvi_weights import load_pyvi_weights
 
 TEXT = "Học sinh đọc sách trong thư viện ."
 STOCK_TOK2VEC = {

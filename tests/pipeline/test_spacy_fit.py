@@ -1,5 +1,6 @@
 import pickle
 import warnings
+from contextlib import suppress
 
 import pytest
 import spacy
@@ -102,10 +103,8 @@ def test_table_9_trains_with_a_transformer(factory, file, score, tiny_encoder, c
     assert "reads LEMMA and TAG" in cli.errors
 
 
-@pytest.mark.parametrize(
-    "name", ["fast", "small", "transformer", "teacher", "joint", "aoi", "fine-tune"]
-)
-def test_spacys_own_commands_take_the_shipped_configs(name, tiny_encoder, model, tmp_path):
+@pytest.mark.parametrize("name", ["fast", "transformer", "joint", "aoi", "fine-tune"])
+def test_spacys_own_commands_take_the_shipped_configs(name, tiny_encoder, model, tmp_path, capsys):
     from spacy.cli.debug_config import debug_config
     from spacy.cli.debug_data import debug_data
 
@@ -123,10 +122,15 @@ def test_spacys_own_commands_take_the_shipped_configs(name, tiny_encoder, model,
         make_config(path, overrides, encoder=str(tiny_encoder)).to_disk(
             tmp_path / "a.cfg", interpolate=False
         )
-    try:
+    with suppress(SystemExit):  # It counts so small a treebank as an error.
         debug_data(tmp_path / "a.cfg")
-    except SystemExit as end:  # It counts so small a treebank as an error.
-        assert end.code == 1
+    report = capsys.readouterr().out
+    assert "40 training docs" in report and "Summary" in report
+    assert [
+        line
+        for line in report.splitlines()
+        if "✘" in line and "Low number" not in line and "1 error" not in line
+    ] == []
     # As `spacy assemble` does.
     config = spacy.util.load_config(tmp_path / "a.cfg")
     nlp = spacy.util.load_model_from_config(config, auto_fill=True)
@@ -135,15 +139,13 @@ def test_spacys_own_commands_take_the_shipped_configs(name, tiny_encoder, model,
     assert nlp("Chim bay").has_annotation("DEP")
 
 
-def test_spacy_evaluate_draws_the_parses(nlp, model, tmp_path):
+def test_spacy_evaluates_and_draws_the_parses(nlp, model, tmp_path):
     from spacy.cli.evaluate import evaluate
 
-    DocBin(docs=[example.reference for example in examples(nlp, limit=2)]).to_disk(
-        tmp_path / "a.spacy"
-    )
-    evaluate(str(model), tmp_path / "a.spacy", displacy_path=tmp_path)
-    assert "nsubj" in (tmp_path / "parses.html").read_text(encoding="utf-8")
-    assert 'factory = "biaffine_parser"' in nlp.config.to_str()
+    references = [example.reference for example in examples(nlp, limit=2)]
+    DocBin(docs=references).to_disk(tmp_path / "a.spacy")
+    assert evaluate(str(model), tmp_path / "a.spacy")["conll_las"] > 0.9
+    assert "nsubj" in spacy.displacy.render(nlp("Học sinh đọc sách."), jupyter=False)
 
 
 def test_lexical_attributes(nlp):

@@ -111,11 +111,11 @@ def test_a_bad_record_gets_its_line(cli, tmp_path, line, message):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_progress_shows_on_a_terminal_only():
+def test_a_terminal_gets_a_bar_sooner_than_a_log_gets_a_line():
     import termios
 
-    script = "from spacy_biaffine.cli.progress import progress_bar; import time\n"
-    script += "for _ in progress_bar(range(3)): time.sleep(0.6)"
+    script = "from spacy_biaffine.progress import tracked; import time\n"
+    script += "for _ in tracked('Work', range(3), unit='steps'): time.sleep(0.6)"
     assert python("-c", script).stderr == b""
     screen, terminal = os.openpty()
     termios.tcsetwinsize(terminal, (24, 80))

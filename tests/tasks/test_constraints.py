@@ -9,7 +9,7 @@ import spacy_biaffine
 from spacy_biaffine import InputError
 from spacy_biaffine.io.treebanks import read_treebank
 from spacy_biaffine.runtime.array_network import ArrayScores
-from spacy_biaffine.training.fit_probabilities import fit_logistic
+from spacy_biaffine.training.adapting.calibrating import fit_logistic
 
 WORDS = ["Tôi", "ăn", "cơm", "rang"]
 

@@ -1,23 +1,24 @@
 import copy
 
 import pytest
-from helpers import ROOT, SAMPLE, analysis, assert_trees, blank_parser, train, validator_faults
+from helpers import ROOT, SAMPLE, analysis, assert_trees, blank_parser, train
 from spacy.tokens import Doc
+from validator import validator_faults
 
 import spacy_biaffine
 
 VALID = {"components.biaffine_parser.valid_ud": True}
 
 
-def faults(nlp, path):
+def faults(nlp):
     """What UD's own validator says of a weak parser's trees for text unlike its training."""
     lines = (ROOT / "assets/written/reviews.txt").read_text(encoding="utf-8").splitlines()
-    return validator_faults(nlp, lines, path)
+    return sum(validator_faults(nlp, lines), [])
 
 
-def test_the_validator_accepts_what_it_refused(model, nlp, tmp_path):
-    before = faults(nlp, tmp_path / "plain.conllu")
-    after = faults(spacy_biaffine.load(model, config=VALID), tmp_path / "valid.conllu")
+def test_the_validator_accepts_what_it_refused(model, nlp):
+    before = faults(nlp)
+    after = faults(spacy_biaffine.load(model, config=VALID))
     assert len(before) > 50 and len(after) <= len(before) / 25, after
 
 

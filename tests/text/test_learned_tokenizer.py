@@ -13,16 +13,17 @@ import spacy_biaffine
 from spacy_biaffine.cli.main import run
 from spacy_biaffine.errors import InputError
 from spacy_biaffine.nn.convolution import Convolutions
-from spacy_biaffine.text import convolution, ngrams
-from spacy_biaffine.text.chat import is_emoji
-from spacy_biaffine.text.chunks import ChunkReader, code_points
-from spacy_biaffine.text.fine_pieces import split_finely
-from spacy_biaffine.text.joining import describe_syllable, score_joins
+from spacy_biaffine.text import convolution
 from spacy_biaffine.text.normalize import strip_diacritics
-from spacy_biaffine.text.pyvi_weights import load_pyvi_weights
-from spacy_biaffine.training import fit_boundaries
-from spacy_biaffine.training.count_ngrams import count_ngrams
+from spacy_biaffine.text.spelling.chat import is_emoji
+from spacy_biaffine.text.words import ngrams
+from spacy_biaffine.text.words.chunks import ChunkReader, code_points
+from spacy_biaffine.text.words.fine_pieces import split_finely
+from spacy_biaffine.text.words.joining import describe_syllable, score_joins
+from spacy_biaffine.text.words.pyvi_weights import load_pyvi_weights
 from spacy_biaffine.training.raw_text import read_except, read_segmented
+from spacy_biaffine.training.tokenizing import boundaries as fit_boundaries
+from spacy_biaffine.training.tokenizing.count_ngrams import count_ngrams
 
 WRITTEN = sorted(ROOT.glob("assets/written/*.txt"))
 PROSE = " ".join((SAMPLE / "text.txt").read_text(encoding="utf-8").split())
@@ -34,9 +35,8 @@ def trained(model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("v2")
     parts = {name: str(folder / name) for name in ("boundaries", "restorer")}
     texts = list(map(str, [TRAIN, *WRITTEN]))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fit_boundaries, "_STEPS", 150)
-        assert not run(["train-boundaries", *texts, "--text", *texts, "-o", parts["boundaries"]])
+    training = ["train-boundaries", *texts, "--text", *texts, "--steps", "150"]
+    assert not run([*training, "-o", parts["boundaries"]])
     training = ["train-restorer", *texts, "--stress", *texts, "--epochs", "7"]
     assert not run([*training, "-o", parts["restorer"]])
     nlp = spacy_biaffine.load(model, config=V2)

@@ -19,11 +19,7 @@ from spacy_biaffine.io.saved_tokenizer import BUNDLED, read_segmenter
 from spacy_biaffine.layers.words import Spellings, meant_spelling, word_forms
 from spacy_biaffine.pipeline.lexemes import QUICKER
 from spacy_biaffine.tasks.trees.validity import _crosses
-from spacy_biaffine.text import fine_pieces, restorer
-from spacy_biaffine.text.boundaries import traits_of
-from spacy_biaffine.text.chunks import ChunkReader, code_points
 from spacy_biaffine.text.convolution import KeyIndex, find_rows
-from spacy_biaffine.text.joining import may_join
 from spacy_biaffine.text.normalize import (
     _strip_marks,
     normalize_syllable,
@@ -31,6 +27,11 @@ from spacy_biaffine.text.normalize import (
     strip_diacritics,
 )
 from spacy_biaffine.text.segmenter import Tokens
+from spacy_biaffine.text.spelling import restorer
+from spacy_biaffine.text.words import fine_pieces
+from spacy_biaffine.text.words.boundary_model import traits_of
+from spacy_biaffine.text.words.chunks import ChunkReader, code_points
+from spacy_biaffine.text.words.joining import may_join
 
 
 def joined(*parts):

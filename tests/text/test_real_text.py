@@ -10,10 +10,12 @@ from hypothesis import strategies as st
 
 import spacy_biaffine
 from spacy_biaffine.pipeline.tokenizer import VietnameseTokenizer
-from spacy_biaffine.text.joining import decode_joins, describe_syllable, score_joins
 from spacy_biaffine.text.normalize import move_tone_to_second_vowel, normalize_word
-from spacy_biaffine.text.pyvi_weights import load_pyvi_weights
-from spacy_biaffine.text.sentence_boundaries import find_cuts
+from spacy_biaffine.text.segmenter import Segmenter
+from spacy_biaffine.text.segmenting import segment_text
+from spacy_biaffine.text.sentences.boundaries import find_cuts
+from spacy_biaffine.text.words.joining import decode_joins, describe_syllable, score_joins
+from spacy_biaffine.text.words.pyvi_weights import load_pyvi_weights
 
 PROSE = " ".join((SAMPLE / "text.txt").read_text(encoding="utf-8").split())
 FRAGMENTS = [
@@ -203,3 +205,14 @@ def test_any_string_keeps_its_text_and_gives_trees(nlp, text):
 )
 def test_a_sentence_parses_the_same_alone_and_in_a_batch(nlp, texts):
     assert [analysis(doc) for doc in nlp.pipe(texts)] == [analysis(nlp(text)) for text in texts]
+
+
+@pytest.mark.parametrize(
+    "text, count",
+    [
+        *((f"Họ về {place} hôm qua.", 1) for place in ("TP. Bà Rịa", "TT. Năm Căn", "TX. Từ Sơn")),
+        ("Họ về TP. Ông Nam ra đón.", 2),
+    ],
+)
+def test_the_first_tokenizer_tells_a_place_from_a_sentence_after_an_abbreviation(text, count):
+    assert len(list(segment_text(Segmenter(), text))) == count

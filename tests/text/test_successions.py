@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from spacy_biaffine.nn.muon import orthogonalise
-from spacy_biaffine.text import successions
-from spacy_biaffine.text.restoring_network import KINDS
-from spacy_biaffine.training.count_successions import count_successions
-from spacy_biaffine.training.restorer_text import draw_sentences, encode, likeness
+from spacy_biaffine.text.spelling import successions
+from spacy_biaffine.text.spelling.network import KINDS
+from spacy_biaffine.training.tokenizing.count_successions import count_successions
+from spacy_biaffine.training.tokenizing.restorer_text import draw_sentences, encode, likeness
 
 FORMS = [*KINDS, "ban", "bàn", "bạn", "ghe", "ghế", "be", "bè"]
 NUMBERS = {form: number for number, form in enumerate(FORMS)}

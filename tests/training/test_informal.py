@@ -3,9 +3,9 @@ import random
 import pytest
 from helpers import assert_trees, examples
 
-from spacy_biaffine.text.chat import SPELLINGS, is_emoji
-from spacy_biaffine.training import informal
-from spacy_biaffine.training.augmenters import title_case
+from spacy_biaffine.text.spelling.chat import SPELLINGS, is_emoji
+from spacy_biaffine.training.augmenting import informal
+from spacy_biaffine.training.augmenting.basic import title_case
 
 
 def spoil(nlp, augmenter):

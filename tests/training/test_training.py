@@ -27,13 +27,15 @@ from spacy.training.loop import train as run_training
 
 from spacy_biaffine import InputError
 from spacy_biaffine.io.treebanks import read_treebank
-from spacy_biaffine.packaging.downloads import ASSETS, Asset, fetch
-from spacy_biaffine.training import augmenters, distillation
+from spacy_biaffine.packaging.assets import ASSETS, Asset
+from spacy_biaffine.packaging.downloads import fetch
+from spacy_biaffine.training import distillation
+from spacy_biaffine.training.augmenting import basic as augmenters
 from spacy_biaffine.training.corpus import batch_by_length, mixed_corpus, treebank_corpus
 from spacy_biaffine.training.optimizer import adam
 from spacy_biaffine.training.raw_text import match_key
 
-FEATURES = "components.biaffine_parser.model.features.feature"
+FEATURES = "components.biaffine_parser.model.features.feature.feature"
 SMALL = {"paths.silver": str(TRAIN), f"{FEATURES}.without": ["vectors", "word", "bare"]}
 CONLL_X = """\
 1\tHọc_sinh\t_\t_\tN\t_\t2\tsub\t_\t_
@@ -117,12 +119,12 @@ def test_averaged_weights_are_used_and_put_back():
     assert nlp.to_bytes() == current
 
 
-@pytest.mark.parametrize("config", ["small.cfg", "transformer.cfg"])
+@pytest.mark.parametrize("config", ["fast.cfg", "transformer.cfg"])
 def test_conll_x_without_upos_and_with_its_own_labels(tmp_path, tiny_encoder, config):
     (tmp_path / "train.conll").write_text(CONLL_X, encoding="utf-8")
     overrides = (
         SMALL
-        if config == "small.cfg"
+        if config == "fast.cfg"
         else {
             "components.transformer.model.name": str(tiny_encoder),
             "components.biaffine_parser.model.features.without": ["vectors"],
@@ -136,9 +138,14 @@ def test_conll_x_without_upos_and_with_its_own_labels(tmp_path, tiny_encoder, co
 
 def test_an_interrupted_run_continues(tmp_path, monkeypatch):
     checkpoint = tmp_path / "checkpoint"
-    settings = {"training.max_steps": 6, "training.eval_frequency": 2, "training.batcher.words": 50}
+    settings = {
+        "training.max_steps": 6,
+        "training.eval_frequency": 2,
+        "training.batcher.words": 50,
+        "training.batcher.buffer": 40,
+    }
     start = functools.partial(
-        from_config, "small.cfg", **SMALL, **settings, **{"paths.checkpoint": str(checkpoint)}
+        from_config, "fast.cfg", **SMALL, **settings, **{"paths.checkpoint": str(checkpoint)}
     )
     update, seen = spacy.Language.update, []
 
@@ -161,42 +168,6 @@ def test_an_interrupted_run_continues(tmp_path, monkeypatch):
         resumed.config["training"]["max_steps"] == 6
         and not resumed.config["training"]["before_update"]
     )
-
-
-def test_corrections_move_boundaries_toward_the_treebank(cli, tmp_path):
-    rows = [
-        ["Con mèo", "ngủ"],
-        ["Con mèo", "ăn"],
-        ["Tôi", "nuôi", "con mèo"],
-        ["Tôi", "thấy", "học", "sinh"],
-    ] * 5
-    lines = [
-        "".join(f"{i}\t{w}" + "\t_" * 8 + "\n" for i, w in enumerate(words, 1)) for words in rows
-    ]
-    (tmp_path / "gold").write_text("\n".join(lines), encoding="utf-8")
-    cli(
-        "train-tokenizer",
-        tmp_path / "gold",
-        tmp_path / "corrections",
-        "--text",
-        SAMPLE / "text.txt",
-    )
-    plain, corrected = (
-        from_config("small.cfg", **SMALL, **{"paths.corrections": path})
-        for path in (None, str(tmp_path / "corrections"))
-    )
-    assert [t.text for t in plain.make_doc("con mèo thấy học sinh")] == [
-        "con",
-        "mèo",
-        "thấy",
-        "học sinh",
-    ]
-    assert [t.text for t in corrected.make_doc("con mèo thấy học sinh")] == [
-        "con mèo",
-        "thấy",
-        "học",
-        "sinh",
-    ]
 
 
 def test_a_split_shares_out_every_sentence_once(cli, tmp_path):
@@ -283,14 +254,18 @@ def test_a_marked_style_is_learned_apart(cli, tmp_path):
     assert nlp(Doc(nlp.vocab, words=["Học sinh", "đọc", "sách", "."]))[2].dep_ == "obj"
 
 
-def test_the_story_is_cleaned(cli, tmp_path):
-    good = "1\tở\tở\tADV\tPre\t_\t2\tstray\t_\t_\n2\tnhà\tnhà\tNU\tN\t_\t0\troot\t_\t_\n\n"
-    (tmp_path / "story").write_text(good.replace("\t0\t", "\t1\t") + good * 1201, encoding="utf-8")
-    paths = tmp_path / "a", tmp_path / "b"
-    assert "Left out 1 " in cli("convert-story", tmp_path / "story", "--like", TRAIN, "-o", *paths)
-    first, second = map(read_treebank, paths)
-    assert (len(first), len(second)) == (1199, 2)
-    assert [row[3:8] for row in second[0].rows] == [
-        ["ADP", "_", "_", "2", "_"],
-        ["_", "_", "_", "0", "root"],
-    ]
+def test_only_some_sentences_ever_change():
+    augmenter = augmenters.for_some(0.3, augmenters.upper_case(0.5))
+    corpus, nlp = treebank_corpus(TRAIN, augmenter), spacy.blank("xx")
+    random.seed(0)
+    epochs = [{e.text for e in corpus(nlp) if e.text.isupper()} for _ in range(20)]
+    assert 5 < len(set().union(*epochs)) < 20 and epochs[0] != epochs[1]
+
+
+def test_a_log_shows_the_time_left(monkeypatch, capsys):
+    monkeypatch.setattr("spacy_biaffine.progress.SECONDS_BETWEEN_LINES", 1e-9)
+    settings = {"training.max_steps": 3, "training.batcher.buffer": 40}
+    run_training(from_config("fast.cfg", **SMALL, **settings), stdout=io.StringIO())
+    lines = [line for line in capsys.readouterr().err.split("\n") if line.startswith("Training")]
+    assert [line.split()[1] for line in lines] == ["25%", "50%", "75%", "100%"]
+    assert all(line.endswith(" left") for line in lines)

@@ -1,0 +1,1 @@
+"""What the writer meant: diacritics, chat spellings and stretched letters."""

@@ -1,0 +1,62 @@
+"""Score what each syllable may stand for, from its neighbours."""
+
+import numpy as np
+
+from ...serialization import Arrays
+from ..convolution import convolve, find_rows
+from .successions import agree, score_successions, succession_keys
+
+# The first forms stand for all that the vocabulary lacks.
+KINDS = EDGE, WORD, NUMBER, SYMBOL = "<edge>", "<word>", "<number>", "<symbol>"
+LOWER, TITLE, UPPER = range(3)
+# The rows of these tables are int8, with a scale each.
+TABLES = "forms", "pairs", "readings"
+# So many of the network's likeliest readings are weighed against their neighbours.
+_FINALISTS = 4
+
+
+def kind_of(form: str) -> str:
+    return WORD if form[:1].isalpha() else NUMBER if form[:1].isdigit() else SYMBOL
+
+
+def case_of(form: str) -> int:
+    return UPPER if len(form) > 1 and form.isupper() else TITLE if form[:1].isupper() else LOWER
+
+
+def pair_keys(bare: np.ndarray) -> np.ndarray:
+    """Of each form without its diacritics and the one before it. Form 0 is the edge."""
+    return succession_keys(np.append(0, bare[:-1]), bare)
+
+
+def list_candidates(starts: np.ndarray, forms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[form, candidate]: places in the list of all candidates, and which of them are real."""
+    first, end = starts[forms, None], starts[forms + 1, None]
+    places = first + np.arange((end - first).max(initial=1))
+    return places, places < end
+
+
+def score_readings(arrays: Arrays, forms: np.ndarray, cases: np.ndarray) -> np.ndarray:
+    """[position, 2]: the likeliest reading's form, and the chance that the typed one is meant."""
+
+    def look_up(table: str, rows: np.ndarray) -> np.ndarray:
+        return arrays[table][rows] * arrays[f"{table}.scale"][rows, None]
+
+    bare = arrays["bare"][forms]
+    pairs = look_up("pairs", find_rows(arrays["pair_keys"], pair_keys(bare)))
+    inputs = look_up("forms", forms) + look_up("forms", bare), pairs, arrays["cases"][cases]
+    outputs = convolve(np.concatenate(inputs, axis=1), arrays) @ arrays["output"]
+    places, is_real = list_candidates(arrays["starts"], forms)
+    real = places[is_real]
+    readings = look_up("readings", arrays["candidates"][real])
+    scores = np.full(places.shape, -np.inf, np.float32)
+    scores[is_real] = (
+        np.einsum("ij,ij->i", readings, outputs[is_real.nonzero()[0]]) + arrays["bias"][real]
+    )
+    columns = np.argsort(-scores, axis=1, kind="stable")[:, :_FINALISTS]
+    rows = np.arange(len(forms))
+    finalists = arrays["candidates"][(places * is_real)[rows[:, None], columns]]
+    own = scores[rows[:, None], columns] + arrays["priors"][finalists]
+    chances = agree(own, score_successions(arrays, finalists))
+    best = finalists[rows, chances.argmax(axis=1)]
+    # A form's first candidate is itself.
+    return np.column_stack([best, (chances * (columns == 0)).sum(axis=1)])

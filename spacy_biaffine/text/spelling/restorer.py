@@ -1,0 +1,174 @@
+"""Read what the writer meant: missing diacritics, chat spellings and stretched letters."""
+
+import struct
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...caching import Memo
+from ...errors import InputError
+from ...serialization import Arrays, pack_weights, unpack_weights
+from ..convolution import in_windows
+from ..normalize import normalize_word, recase
+from ..syllables import is_vietnamese_syllable
+from .chat import shortenings
+from .network import LOWER, UPPER, case_of, kind_of, score_readings
+from .successions import ROUNDS
+
+# The log odds that a run without diacritics needs, before the network looks at it.
+_DOUBT_AMONG_ACCENTS, _DOUBT_ALONE = 4.5, 1.5
+# The doubt that one form needs to be changed by itself, and then the limits for a syllable and
+# for a form of chat.
+_DOUBT_OF_ONE, _UNLIKELY_SYLLABLE, _UNLIKELY_CHAT = 3.0, 0.05, 0.3
+_SHORTEST_BARE_RUN = 3
+
+
+# A syllable's clues: what its spelling says, without its neighbours.
+(
+    _FORM,
+    _CASE,
+    # Whether it stands for another wherever it occurs.
+    _HAS_READING,
+    # Whether it has diacritics. It then ends a run, and has none of the clues below.
+    _ENDS_RUN,
+    # Where the text around it looks right, it is changed only if it is less likely than this.
+    _LIMIT,
+    # The log odds that it stands for another.
+    _DOUBT,
+    # In a text with diacritics, a capital more often marks a foreign name.
+    _DOUBT_BY_ACCENTS,
+    # The same, but 0 for a chat spelling, which casts no doubt on its neighbours.
+    _DOUBT_OF_SYLLABLE,
+    _IS_SYLLABLE,
+    # 1 if it looks Vietnamese, and -1 if foreign.
+    _NATIVENESS,
+) = range(CLUES := 10)
+_PACKING = struct.Struct(f"={CLUES}f")
+
+
+class Restorer:
+    """Clean text costs one look-up for each syllable: the network sees doubtful runs alone."""
+
+    def __init__(self, forms: list[str], arrays: Arrays) -> None:
+        self.forms, self.arrays = forms, arrays
+        self.spellings: dict[str, str] = {}
+        # Rises when the clues of some syllable change.
+        self.version = 0
+        self._clues = Memo(self.pack_clues, 100_000)
+
+    def to_bytes(self) -> bytes:
+        return pack_weights({"forms": self.forms, "spellings": self.spellings}, self.arrays)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Restorer":
+        tables: Any
+        tables, arrays = unpack_weights(data, widen=True)
+        restorer = cls(tables["forms"], arrays)
+        restorer.spellings = tables["spellings"]
+        return restorer
+
+    def add_spellings(self, spellings: Mapping[str, str]) -> None:
+        self.version += 1
+        self._clues.clear()
+        for typed, meant in spellings.items():
+            key, reading = (normalize_word(word).lower() for word in (typed, meant))
+            if not (key.isalnum() and reading):
+                raise InputError(
+                    f"A spelling maps one run of letters or digits to a word, "
+                    f"not {typed!r} to {meant!r}."
+                )
+            self.spellings[key] = reading
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {form: number for number, form in enumerate(self.forms)}
+
+    def _unstretched(self, lower: str, case: int) -> str:
+        for short, dropped in shortenings(lower):
+            # One doubled letter is common in foreign words, and at the end of foreign names.
+            is_drawn_out = case == LOWER and short + short[-1] == lower
+            is_telling = dropped > 1 or not lower.isascii() or is_drawn_out
+            is_word = is_vietnamese_syllable(short) or (dropped > 1 and short in self._numbers)
+            if is_telling and is_word and (len(short) > 1 or not short.isascii()):
+                return short
+        return lower
+
+    def _plain(self, lower: str, case: int) -> str:
+        """With the user's spelling, or else without stretched letters."""
+        if meant := self.spellings.get(lower):
+            return meant
+        if lower in self._numbers or not lower.isalpha():
+            return lower
+        may_stretch = case == LOWER or len(lower) > 4 or lower[-1] > "z"
+        return self._unstretched(lower, case) if may_stretch else lower
+
+    def pack_clues(self, norm: str) -> bytes:
+        lower, case = norm.lower(), case_of(norm)
+        plain, is_spelled = self._plain(lower, case), lower in self.spellings
+        form = self._numbers.get(plain) or self._numbers[kind_of(plain)]
+        is_syllable, doubt = is_vietnamese_syllable(plain), self.arrays["doubt"].item(form)
+        known = form, case, is_spelled or plain != lower
+        if is_spelled or (is_syllable and not doubt and not plain.isascii()):
+            return _PACKING.pack(*known, True, 0, 0, 0, 0, 0, 0)
+        by_accents = 0.0 if case == UPPER or (case != LOWER and is_syllable) else doubt
+        limit = (_UNLIKELY_SYLLABLE if is_syllable else _UNLIKELY_CHAT) * (
+            by_accents >= _DOUBT_OF_ONE
+        )
+        nativeness = 1 if doubt or is_syllable else -plain.isalpha()
+        doubts = doubt, by_accents, by_accents * is_syllable
+        return _PACKING.pack(*known, False, limit, *doubts, is_syllable, nativeness)
+
+    def __call__(self, norms: Sequence[str]) -> dict[int, str]:
+        """The readings of those normalised syllables of one block that are not meant as typed."""
+        clues = np.frombuffer(b"".join(self._clues(norms)), np.float32).reshape(-1, CLUES)
+        return self.read(clues, norms.__getitem__) if norms else {}
+
+    def read(self, clues: np.ndarray, norm: Callable[[int], str]) -> dict[int, str]:
+        """The same, from the packed clues [syllable, clue] and a way to get a syllable."""
+        readings = {
+            index: self._plain(norm(index).lower(), case_of(norm(index)))
+            for index in clues[:, _HAS_READING].nonzero()[0].tolist()
+        }
+        if (limits := _limits(clues)) is not None:
+            readings |= self._read_runs(clues, limits)
+        for index in clues[:, _CASE].nonzero()[0].tolist() if readings else ():
+            if index in readings:
+                readings[index] = recase(readings[index], norm(index))
+        return readings
+
+    def _read_runs(self, clues: np.ndarray, limits: np.ndarray) -> dict[int, str]:
+        reach = len(self.arrays["layers.bias"]) + 1 + ROUNDS
+        near = np.convolve(limits >= 0, np.ones(2 * reach + 1))
+        seen = near[reach:-reach].nonzero()[0]
+        forms, cases = clues[seen, _FORM : _CASE + 1].astype(np.int64).T
+        best, chances = in_windows(
+            lambda rows: score_readings(self.arrays, forms[rows], cases[rows]), len(seen), reach
+        ).T
+        changed = (best != forms) & (chances < limits[seen])
+        readings = best[changed].astype(int).tolist()
+        return dict(zip(seen[changed].tolist(), map(self.forms.__getitem__, readings), strict=True))
+
+
+def _limits(clues: np.ndarray) -> np.ndarray | None:
+    """[syllable]: how likely the typed form may be, and still be replaced.
+
+    It is -1 outside the doubtful runs between accented syllables. None if there is no such run.
+    """
+    ends_run = clues[:, _ENDS_RUN] > 0
+    has_accents = np.count_nonzero(ends_run) > 0
+    # Each run is summed with the syllable before it, which adds nothing.
+    starts = ends_run.copy()
+    starts[0] = True
+    runs = np.add.reduceat(clues, starts.nonzero()[0])
+    if not has_accents and runs[0, _DOUBT] >= _DOUBT_ALONE:
+        return np.ones(len(clues)) if runs[0, _NATIVENESS] > 0 else clues[:, _LIMIT]
+    is_doubtful = runs[:, _DOUBT_BY_ACCENTS] >= _DOUBT_AMONG_ACCENTS
+    if not np.count_nonzero(is_doubtful):
+        return None
+    # Whether it reads as Vietnamese without diacritics.
+    is_bare = (runs[:, _IS_SYLLABLE] >= _SHORTEST_BARE_RUN) & (runs[:, _NATIVENESS] > 0)
+    is_bare &= runs[:, _DOUBT_OF_SYLLABLE] >= _DOUBT_AMONG_ACCENTS
+    run = starts.cumsum() - 1
+    return np.where(is_doubtful[run] & ~ends_run, np.maximum(is_bare[run], clues[:, _LIMIT]), -1)

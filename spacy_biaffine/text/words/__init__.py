@@ -1,0 +1,1 @@
+"""Which syllables make one word."""

@@ -1,0 +1,162 @@
+"""The word boundaries of `VietnameseTokenizer.v2`: a small network weighs the evidence.
+
+The evidence is pyvi's scores, two word lists, counts from raw text, and capitals.
+The network sees no word's identity, so what it learns from a small treebank holds for all words.
+"""
+
+import struct
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...serialization import Arrays, pack_weights, unpack_weights
+from ..convolution import KeyIndex, convolve, find_rows, in_windows, windows
+from ..syllables import is_vietnamese_syllable
+from .chunks import SENTENCE_OPENERS, Joiner, Syllables
+from .fine_pieces import split_finely
+from .joining import TRAITS, Syllable, syllable_fields
+from .ngrams import (
+    CAPITALISED,
+    COLUMNS,
+    COUNT,
+    IN_LIST,
+    IN_PYVI,
+    IS_WORD,
+    LISTED,
+    LONGEST,
+    NAME_COUNT,
+    run_key,
+    run_keys,
+    syllable_key,
+)
+from .pyvi_weights import CrfWeights
+
+# A syllable's key, then pyvi's three scores for it, and five marks of its shape.
+_TRAITS = struct.Struct(f"=I{TRAITS}f")
+PYVI_TRAITS = 3
+# The first layer sees this many syllables on both sides: their traits, and the runs they start.
+SIDE = 3
+_WINDOW, _WIDTH = 2 * SIDE + 1, TRAITS + LONGEST * COLUMNS
+# Its key is not 0, which would give a run that starts outside the key of its part inside.
+_OUTSIDE = _TRAITS.pack(1, *[0] * TRAITS)
+_REACH = 16
+# These never stand before a name, so a capital after them starts a sentence.
+_CLOSING = frozenset(["v.v.", "etc."])
+_NAME_SHARE = 0.25
+
+
+def traits_of(syllables: Iterable[Syllable]) -> np.ndarray:
+    packed = b"".join(syllable.traits for syllable in syllables)
+    return np.frombuffer(packed, np.float32).reshape(-1, 1 + TRAITS)
+
+
+class BoundaryModel(Joiner):
+    def __init__(self, crf: CrfWeights, arrays: Arrays) -> None:
+        self.crf, self.arrays = crf, arrays
+
+    def to_bytes(self) -> bytes:
+        # Its lexicon is among the runs.
+        return pack_weights(self.crf.to_json() | {"lexicon": []}, self.arrays)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "BoundaryModel":
+        crf: Any
+        crf, arrays = unpack_weights(data, widen=True)
+        return cls(CrfWeights.from_json(crf), arrays)
+
+    def to_saved(self) -> dict[str, object]:
+        return {"boundaries": self.to_bytes()}
+
+    def split(self, chunk: str) -> list[str]:
+        return split_finely(chunk)
+
+    def describe(self, piece: str) -> Syllable:
+        _, norm, lower, *traits = fields = syllable_fields(piece, self.crf)
+        shape = norm.isupper(), norm[:1].isdigit(), is_vietnamese_syllable(lower)
+        return Syllable(*fields, _TRAITS.pack(syllable_key(lower), *traits, *shape))
+
+    @cached_property
+    def _runs(self) -> KeyIndex:
+        return KeyIndex(self.arrays["keys"])
+
+    def _facts(self, *lowers: str) -> np.ndarray:
+        """The columns of `ngrams`, from 0 to 1."""
+        return self.arrays["facts"][self._runs.find_one(run_key(*lowers))] / 255
+
+    def starts_sentence(self, syllables: Syllables, index: int) -> bool:
+        following = syllables.between(index, index + 2)
+        first, last = following[0], following[-1]
+        if syllables[index - 1].lower in _CLOSING:
+            return True
+        if last is not first and last.is_capitalised:
+            is_name = self._facts(first.lower, last.lower)[NAME_COUNT] > 0
+            return first.lower in SENTENCE_OPENERS and not is_name
+        facts = self._facts(first.lower)
+        is_common = facts[COUNT] > 0 and facts[CAPITALISED] < _NAME_SHARE
+        # "Thành phố" and "Hòa bình" start with a name, and go on as a word.
+        starts_word = self._facts(first.lower, last.lower)[IS_WORD] > 0.5
+        return first.lower in SENTENCE_OPENERS or bool(is_common or starts_word)
+
+    def separates_words(self, syllables: Syllables, index: int) -> bool:
+        """In `kinh tế-xã hội`, but not in `vắc-xin`."""
+        lower = syllables[index].lower
+        sides = lower.split("-")
+        if len(sides) != 2 or not all(map(is_vietnamese_syllable, sides)):
+            return False
+        before = syllables[index - 1].lower if index else ""
+        after = syllables[index + 1].lower if index + 1 < len(syllables) else ""
+        pairs = self._facts(before, sides[0]), self._facts(sides[1], after)
+        words = sum(bool(facts[IN_PYVI] or facts[IN_LIST]) for facts in pairs)
+        return words == 2 or bool(words and not self._facts(lower)[COUNT])
+
+    @cached_property
+    def pyvi_weights(self) -> np.ndarray:
+        """A product of `evidence` with it gives `joining.score_joins`."""
+        weights, named = np.zeros((_WINDOW, _WIDTH), np.float32), self.crf.features
+        weights[[SIDE, SIDE - 1, SIDE + 1], range(PYVI_TRAITS)] = 1
+        for length, name in ((2, "word.bi_gram()"), (3, "word.tri_gram()")):
+            column, reach = TRAITS + (length - 1) * COLUMNS + IN_PYVI, length - 1
+            weights[SIDE - reach, column] = named[f"-{reach}:{name}"] / LISTED
+            weights[SIDE, column] = named[f"+{reach}:{name}"] / LISTED
+        return weights.ravel()
+
+    def evidence(self, traits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """[syllable, feature], and the key of the pair that ends with each syllable."""
+        packed = _OUTSIDE * SIDE + traits.tobytes() + _OUTSIDE * (SIDE + LONGEST - 1)
+        traits = np.frombuffer(packed, np.float32).reshape(-1, 1 + TRAITS)
+        keys = run_keys(traits[:, 0].copy().view(np.uint32))
+        rows = np.empty((len(keys), _WIDTH), np.float32)
+        rows[:, :TRAITS] = traits[: len(keys), 1:]
+        facts = self.arrays["facts"].take(self._runs.find(keys), axis=0)
+        rows[:, TRAITS:] = facts.reshape(len(keys), -1)
+        return windows(rows, _WINDOW), keys[SIDE - 1 : -SIDE - 1, 1]
+
+    @cached_property
+    def _first_layer(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The columns of the evidence that count, their weights, and those of pyvi's score."""
+        columns = np.flatnonzero(self.arrays["input"].any(axis=1))
+        used = self.arrays["input"][columns]
+        return columns, used[:, :-1].copy(), used[:, -1].copy()
+
+    def score(self, traits: np.ndarray, has_capitals: bool) -> np.ndarray:
+        """[syllable]: the log odds that it joins the one before."""
+        arrays = self.arrays
+        evidence, pairs = self.evidence(traits)
+        columns, weights, pyvi = self._first_layer
+        evidence = evidence.take(columns, axis=1)
+        # pyvi's score also enters squashed, as its decision.
+        states = np.tanh(evidence.dot(pyvi))[:, None] * arrays["decision"]
+        states += evidence.dot(weights)
+        states += arrays["bias"][int(has_capitals)]
+        scores = convolve(np.maximum(states, 0, out=states), arrays).dot(arrays["output"])
+        scores += arrays["taught"].take(find_rows(arrays["taught_keys"], pairs))
+        return scores
+
+    def propose(self, syllables: Syllables, forced: Mapping[int, bool]) -> np.ndarray:
+        traits = syllables.rows["traits"]
+        has_capitals = bool(np.count_nonzero(syllables.rows["is_capitalised"]))
+        return (
+            in_windows(lambda part: self.score(traits[part], has_capitals), len(traits), _REACH) > 0
+        )

@@ -1,0 +1,61 @@
+"""How `VietnameseTokenizer.v2` splits a string without spaces, where it differs from v1."""
+
+import re
+
+from ..normalize import normalize_syllable
+from ..spelling.chat import EMOTICON
+from ..syllables import abbreviations, is_vietnamese_syllable, piece_pattern, split_syllables
+
+# Ranks, professions and kinds of organisation, which stand before a name.
+_TITLES = (
+    "kts ksư bsck bsckii ncs gv sv hlv nsưt nsut nsnd ngưt ngnd ttưt gđ pgđ tgđ bt đb đbqh lm hm "
+    "gm ms ht tt đđ cty ctcp tcty tnhh ubt mc th.s t.s t.p tl kt tm pct kp mt gen sen rev"
+)
+_PATTERN = piece_pattern(_TITLES, EMOTICON)
+# Most chunks that are not a word, and quick to match. A short word with a stop may be initials.
+_WORD_AND_MARKS = re.compile(
+    rf"""([("“]?)(?!(?:{abbreviations(_TITLES)}|..?)\.)([A-Za-zÀ-ÖØ-öø-ư\u1ea0-\u1ef9]+|[0-9]+)"""
+    r"""([)"”]?)([,.;:!?]?)"""
+)
+# "50k", "5tr" and "10h" stay whole, like "10h30": their letters are part of the number.
+_UNITS = frozenset(
+    "g gr kg mg l ml cc m cm mm dm km ha m2 m3 m² m³ cm2 km2 km² đ vnd vnđ usd eur kb mb gb tb "
+    "mah w kw kwh mw hz mhz ghz kcal mbps inch".split()
+)
+_NUMBER = re.compile(r"[-+]?[0-9]{1,15}(?:[.,][0-9]{1,15}){0,5}")
+
+
+def _is_unit(text: str) -> bool:
+    unit = normalize_syllable(text)
+    if len(unit) == 1 or not (unit.islower() or unit.lower() in _UNITS):
+        return unit in _UNITS  # "4G" and "51F" are names.
+    return unit.lower() in _UNITS or is_vietnamese_syllable(unit)
+
+
+def _is_foreign_name(piece: str) -> bool:
+    name = normalize_syllable(piece).rpartition("-")[2]
+    is_name = name[:1].isupper() and name.isalpha() and not name.isupper()
+    return is_name and not is_vietnamese_syllable(name)
+
+
+def split_finely(chunk: str) -> list[str]:
+    """`50kg` is two pieces, and `Coca-Cola` one."""
+    if chunk.isalpha() or (chunk.isascii() and chunk.isdigit()):
+        return [chunk]
+    if match := _WORD_AND_MARKS.fullmatch(chunk):
+        return list(filter(None, match.groups()))
+    groups: list[list[str]] = []
+    for piece in split_syllables(chunk, _PATTERN):
+        if (number := _NUMBER.match(piece)) and _is_unit(piece[number.end() :]):
+            groups += [number[0]], [piece[number.end() :]]
+        elif (
+            len(groups) > 1
+            and groups[-1] in (["-"], ["‐"], ["‑"])
+            and _is_foreign_name(piece)
+            and _is_foreign_name(groups[-2][-1])
+        ):
+            hyphen = groups.pop()
+            groups[-1] += *hyphen, piece
+        else:
+            groups.append([piece])
+    return list(map("".join, groups))

@@ -1,0 +1,1 @@
+"""Fine-tune a pipeline: start from it, blend with it, calibrate and check the result."""

@@ -1,0 +1,1 @@
+"""Make treebank sentences look like real text."""

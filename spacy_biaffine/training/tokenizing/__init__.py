@@ -1,0 +1,1 @@
+"""Fit the tokenizer's word boundaries and its restorer."""
