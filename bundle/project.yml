@@ -36,7 +36,6 @@ vars:
   gpu: -1
   license: "CC BY-SA 4.0"
   # Shorthands for the steps below.
-  run: "python -m spacy_biaffine"
   corpus: "../corpus/${vars.name}"
   runs: "../training/${vars.name}"
   never: "--exclude ../corpus/${vars.name}/gold/held-out.conllu ../corpus/${vars.name}/held-out.txt"
@@ -52,8 +51,8 @@ commands:
   - name: fetch
     help: "Say what will be trained on, and download and verify the public data"
     script:
-      - ${vars.run} fetch-gold "${vars.train}" "${vars.dev}" "${vars.test}" --gold ${vars.gold} --folder ../assets
-      - ${vars.run} fetch "${vars.text}" --folder ../assets
+      - python -m spacy_biaffine fetch-gold "${vars.train}" "${vars.dev}" "${vars.test}" --gold ${vars.gold} --folder ../assets
+      - python -m spacy_biaffine fetch "${vars.text}" --folder ../assets
       - python public_text.py "${vars.texts}" ../assets
     deps: ["public_text.py"]
     outputs: ["${vars.train}/", "${vars.dev}/", "${vars.test}/", "${vars.text}/", "${vars.texts}/"]
@@ -62,18 +61,18 @@ commands:
   - name: gold
     help: "Merge the gold trees, and gather the sentences that no step may learn from"
     script:
-      - ${vars.run} convert-gold "${vars.train}" "${vars.dev}" "${vars.test}" --gold ${vars.gold} --folder ../assets -o ${vars.corpus}/gold
-      - ${vars.run} segment "${vars.texts}/held-out.txt" --input-format lines --plain -o ${vars.corpus}/held-out.txt
+      - python -m spacy_biaffine convert-gold "${vars.train}" "${vars.dev}" "${vars.test}" --gold ${vars.gold} --folder ../assets -o ${vars.corpus}/gold
+      - python -m spacy_biaffine segment "${vars.texts}/held-out.txt" --input-format lines --plain -o ${vars.corpus}/held-out.txt
     deps: ["${vars.train}/", "${vars.dev}/", "${vars.test}/", "${vars.texts}/"]
     outputs: ["${vars.corpus}/gold", "${vars.corpus}/held-out.txt"]
 
   - name: tokenizer
     help: "Train the word boundaries and the restorer, on text that pyvi's weights segment"
     script:
-      - ${vars.run} segment "${vars.text}" --plain -o ${vars.corpus}/plain/text.txt
-      - ${vars.run} segment "${vars.texts}/everyday.txt" --input-format lines --plain -o ${vars.corpus}/plain/everyday.txt
-      - ${vars.run} segment "${vars.texts}/law.txt" --input-format lines --plain -o ${vars.corpus}/plain/law.txt
-      - ${vars.run} segment "${vars.texts}/english.txt" --input-format lines --plain -o ${vars.corpus}/plain/english.txt
+      - python -m spacy_biaffine segment "${vars.text}" --plain -o ${vars.corpus}/plain/text.txt
+      - python -m spacy_biaffine segment "${vars.texts}/everyday.txt" --input-format lines --plain -o ${vars.corpus}/plain/everyday.txt
+      - python -m spacy_biaffine segment "${vars.texts}/law.txt" --input-format lines --plain -o ${vars.corpus}/plain/law.txt
+      - python -m spacy_biaffine segment "${vars.texts}/english.txt" --input-format lines --plain -o ${vars.corpus}/plain/english.txt
       - >-
         python tokenizer.py ${vars.corpus}/plain -o ${vars.runs}/tokenizer --gold ${vars.corpus}/gold/train.conllu --written "${vars.written}"
         --words "${vars.texts}/words.txt" ${vars.never} --steps ${vars.boundary_steps} --epochs ${vars.restorer_epochs}
@@ -83,17 +82,17 @@ commands:
   - name: segment
     help: "Split the raw text into words with the new tokenizer"
     script:
-      - ${vars.run} segment "${vars.text}" --model ${vars.runs}/tokenizer -o ${vars.corpus}/words/text.txt
-      - ${vars.run} segment "${vars.texts}/everyday.txt" --input-format lines --model ${vars.runs}/tokenizer -o ${vars.corpus}/words/everyday.txt
-      - ${vars.run} segment "${vars.texts}/law.txt" --input-format lines --model ${vars.runs}/tokenizer -o ${vars.corpus}/words/law.txt
+      - python -m spacy_biaffine segment "${vars.text}" --model ${vars.runs}/tokenizer -o ${vars.corpus}/words/text.txt
+      - python -m spacy_biaffine segment "${vars.texts}/everyday.txt" --input-format lines --model ${vars.runs}/tokenizer -o ${vars.corpus}/words/everyday.txt
+      - python -m spacy_biaffine segment "${vars.texts}/law.txt" --input-format lines --model ${vars.runs}/tokenizer -o ${vars.corpus}/words/law.txt
     deps: ["${vars.text}/", "${vars.texts}/", "${vars.runs}/tokenizer"]
     outputs: ["${vars.corpus}/words"]
 
   - name: vectors
     help: "Train static vectors, and keep the commonest words"
     script:
-      - ${vars.run} train-vectors ${vars.corpus}/words/text.txt ${vars.corpus}/vectors.bin --min-count ${vars.min_count}
-      - ${vars.run} convert-vectors ${vars.corpus}/vectors.bin ${vars.runs}/vectors --max-words 25000 --width ${vars.vector_width}
+      - python -m spacy_biaffine train-vectors ${vars.corpus}/words/text.txt ${vars.corpus}/vectors.bin --min-count ${vars.min_count}
+      - python -m spacy_biaffine convert-vectors ${vars.corpus}/vectors.bin ${vars.runs}/vectors --max-words 25000 --width ${vars.vector_width}
     deps: ["${vars.corpus}/words"]
     outputs: ["${vars.corpus}/vectors.bin", "${vars.runs}/vectors"]
 
@@ -101,11 +100,11 @@ commands:
     help: "Train the main project's pipeline with more members. Run it again to continue"
     script:
       - >-
-        ${vars.run} train ${vars.corpus}/gold/train.conllu --dev ${vars.corpus}/gold/dev.conllu -o ${vars.runs}/teacher-run --run-only
+        python -m spacy_biaffine train ${vars.corpus}/gold/train.conllu --dev ${vars.corpus}/gold/dev.conllu -o ${vars.runs}/teacher-run --run-only
         --config ../configs/transformer.cfg --encoder "${vars.encoder}" --steps ${vars.teacher_steps} --gpu-id ${vars.gpu}
         --paths.tokenizer ${vars.runs}/tokenizer --paths.vectors ${vars.runs}/vectors
         --components.biaffine_parser.model.members ${vars.members} ${vars.teacher_overrides}
-      - ${vars.run} export ${vars.runs}/teacher-run/model-last "${vars.teacher}" --trim ${vars.corpus}/words/text.txt --half --license "${vars.license}"
+      - python -m spacy_biaffine export ${vars.runs}/teacher-run/model-last "${vars.teacher}" --trim ${vars.corpus}/words/text.txt --half --license "${vars.license}"
     deps: ["../configs/transformer.cfg", "${vars.corpus}/gold", "${vars.corpus}/words", "${vars.runs}/tokenizer", "${vars.runs}/vectors"]
     outputs: ["${vars.runs}/teacher-run", "${vars.teacher}/"]
 
@@ -122,7 +121,7 @@ commands:
     help: "Train a small pipeline on gold and model-labelled trees. Run it again to continue"
     script:
       - >-
-        ${vars.run} train ${vars.corpus}/labels/train.conllu --dev ${vars.corpus}/gold/dev.conllu -o ${vars.runs}/student --run-only
+        python -m spacy_biaffine train ${vars.corpus}/labels/train.conllu --dev ${vars.corpus}/gold/dev.conllu -o ${vars.runs}/student --run-only
         --config ../configs/fast.cfg --steps ${vars.student_steps} --gpu-id ${vars.gpu} --paths.silver ${vars.corpus}/labels/silver
         --paths.tokenizer ${vars.runs}/tokenizer --paths.vectors ${vars.runs}/vectors ${vars.student_overrides}
     deps: ["../configs/fast.cfg", "${vars.corpus}/labels", "${vars.corpus}/gold", "${vars.runs}/tokenizer", "${vars.runs}/vectors"]
@@ -136,21 +135,21 @@ commands:
         --text ${vars.corpus}/words/text.txt --everyday ${vars.corpus}/words/everyday.txt ${vars.corpus}/labels/silver/written.conllu
         --edited ${vars.corpus}/labels/train.conllu --labelled ${vars.corpus}/labels/silver --dev ${vars.corpus}/gold/dev.conllu
         ${vars.never} ${vars.corpus}/labels/calibration.conllu ${vars.compress_options}
-      - ${vars.run} export ${vars.runs}/narrow ${vars.runs}/pipeline --half --calibrate ${vars.corpus}/labels/calibration.conllu --license "${vars.license}"
+      - python -m spacy_biaffine export ${vars.runs}/narrow ${vars.runs}/pipeline --half --calibrate ${vars.corpus}/labels/calibration.conllu --license "${vars.license}"
     deps: ["${vars.runs}/student", "${vars.corpus}/words", "${vars.corpus}/labels", "${vars.corpus}/gold", "${vars.corpus}/held-out.txt"]
     outputs: ["${vars.runs}/narrow", "${vars.runs}/pipeline"]
 
   - name: evaluate
     help: "Score the test set on gold words and on raw text"
     script:
-      - ${vars.run} evaluate ${vars.corpus}/gold/test.conllu --both --model ${vars.runs}/pipeline -o ${vars.runs}/scores.json
+      - python -m spacy_biaffine evaluate ${vars.corpus}/gold/test.conllu --both --model ${vars.runs}/pipeline -o ${vars.runs}/scores.json
     deps: ["${vars.runs}/pipeline", "${vars.corpus}/gold"]
     outputs: ["${vars.runs}/scores.json"]
 
   - name: install
     help: "Replace the pipeline inside the package"
     script:
-      - ${vars.run} export ${vars.runs}/pipeline ../spacy_biaffine/bundled
+      - python -m spacy_biaffine export ${vars.runs}/pipeline ../spacy_biaffine/bundled
     deps: ["${vars.runs}/pipeline"]
     outputs: ["../spacy_biaffine/bundled"]
 

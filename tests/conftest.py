@@ -27,6 +27,12 @@ def pytest_configure():
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
+@pytest.fixture(autouse=True)
+def no_progress_lines(monkeypatch):
+    """Or what a command prints would depend on the machine's speed."""
+    monkeypatch.setattr("spacy_biaffine.progress.SECONDS_BETWEEN_LINES", 1e6)
+
+
 @pytest.fixture(scope="session")
 def model(tmp_path_factory):
     """A tiny parser that knows the sample, behind the tokenizer that users get."""

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -105,3 +106,8 @@ def assert_same_parse(nlp, text, clean):
     doc, expected = nlp(text), nlp(clean)
     assert doc.text == text
     assert (words(doc), analysis(doc)) == (words(expected), analysis(expected))
+
+
+def messages(errors):
+    """The lines of a process's standard error, without those of progress."""
+    return [line for line in errors.decode().splitlines() if not re.search(r" in \d+:\d\d", line)]

@@ -22,6 +22,12 @@ class Passage:
     text_field: str = ""
     # The file's name, on its first passage when there are several files.
     document: str | None = None
+    # Of a record that is already segmented. They may hold spaces.
+    words: list[str] | None = None
+
+    @property
+    def given_words(self) -> list[str]:
+        return self.text.split() if self.words is None else self.words
 
     @property
     def other_fields(self) -> dict[str, Any]:

@@ -1,24 +1,26 @@
 """Commands that prepare data."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..annotations.items import Passage
 from ..annotations.sentence import FORM, STYLE, UNKNOWN, XPOS, Sentence
 from ..errors import InputError
 from ..io.inputs import Reader
 from ..io.reading import STANDARD_STREAM, list_files, total_size
 from ..io.saved_tokenizer import BUNDLED, read_segmenter
-from ..io.treebanks import read_treebank
+from ..io.treebanks import read_treebank, recognise
 from ..io.word_lists import read_word_list
 from ..io.writing import check_outputs, open_output
 from ..packaging.downloads import fetch_if_public
 from ..progress import progress
 from ..render.outputs import write_treebanks
-from ..text.normalize import move_tone_to_second_vowel
+from ..render.suffixes import check_suffix
+from ..text.normalize import move_tone_to_second_vowel, normalize_word
 from ..text.segmenter import Segmenter
 from ..text.segmenting import format_segmented, segment_text
 from ..training.gold.splitting import split_at_random
@@ -75,12 +77,22 @@ def convert(
         raise InputError("Give one output, or --split with a positive number for each output.")
     check_outputs(output, make_folders=True)
     sentences = [sentence for path in treebanks for sentence in read_treebank(path, encoding)]
+    # An input may only be replaced by a file that still holds all of it.
+    is_whole = len(output) == 1 and not without_xpos and {s.format for s in sentences} == {"conllu"}
+    if not is_whole or recognise(output[0].name, "", is_treebank=True) not in (None, "conllu"):
+        check_outputs(output, inputs=treebanks, make_folders=True)
     for sentence in sentences:
         for row in sentence.rows if without_xpos else ():
             row[XPOS] = UNKNOWN
         if style:
             sentence.set_metadata(STYLE, " ".join(style.split()))
     _write(output, split_at_random(sentences, shares))
+
+
+def _sentences(segmenter: Segmenter, passage: Passage) -> Iterable[list[str]]:
+    if passage.kind == "tokens":
+        return [list(filter(None, map(normalize_word, passage.given_words)))]
+    return segment_text(segmenter, passage.text)
 
 
 def segment(
@@ -101,18 +113,20 @@ def segment(
 ) -> None:
     """Write text as normalised sentences, one a line, with `_` inside words."""
     refuse_together({"--model": model, "--plain": plain})
-    check_outputs([output], inputs=[words] if words else [], make_folders=True)
+    sources = texts or [Path(STANDARD_STREAM)]
+    check_suffix(output, [], "plain text")
+    check_outputs([output], inputs=[*sources, *filter(None, [words])], make_folders=True)
     segmenter = Segmenter() if plain else read_segmenter(model or BUNDLED)
     segmenter.restores = not no_restore
     if words:
         read_word_list(words).teach(segmenter)
     reader = Reader(input_format, encoding, text_field)
-    files = [file for path in texts or [Path(STANDARD_STREAM)] for file in list_files(path)]
+    files = [file for path in sources for file in list_files(path)]
     on_screen = output == STANDARD_STREAM
     shown = progress("Segmenting", total_size(files), unit="bytes", shares_screen=on_screen)
     with open_output(output, make_folders=True) as file, shown:
         for passage in (p for path in files for p in read_passages(path, reader, shown.update)):
-            lines = map(format_segmented, segment_text(segmenter, passage.text))
+            lines = map(format_segmented, _sentences(segmenter, passage))
             if text := ("\n" if passage.kind == "text" else " ").join(lines):
                 file.write((move_tone_to_second_vowel(text) if phobert else text) + "\n")
 

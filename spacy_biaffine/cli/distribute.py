@@ -8,6 +8,7 @@ import typer
 from .. import __version__, load
 from ..errors import InputError
 from ..io.treebanks import read_treebank
+from ..io.writing import is_same
 from ..training.raw_text import read_segmented
 from .commands import add_command, say
 from .options import ModelName, choice, flag, output_option
@@ -33,7 +34,7 @@ def package(
         say(wheels.build_thin_wheel(output, name=name, version=version or f"{__version__}+bundled"))
     else:
         nlp = load(model)
-        say(wheels.build_pipeline_wheel(nlp, output, name=name, version=version or __version__))
+        say(wheels.build_pipeline_wheel(nlp, output, name=name, version=version))
     say(wheels.build_plugin_wheel(output))
 
 
@@ -59,6 +60,8 @@ def export(
     from ..training.adapting.calibrating import calibrate_parser
 
     exporting.check_export(output)
+    if (half or trim) and is_same(output, Path(model)):
+        raise InputError(f"{output}: is also the input, whose weights would be lost. Name another.")
     if card and not card.is_file():
         raise InputError(f"--card: no file {card}.")
     nlp = load(model, precision=precision)

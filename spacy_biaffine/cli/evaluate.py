@@ -20,10 +20,11 @@ from ..evaluation.reports import (
 from ..io.reading import list_files
 from ..io.treebanks import read_treebank
 from ..io.writing import check_outputs, open_output
+from ..render.suffixes import check_suffix
 from ..tasks.protocol import Task
 from ..tasks.registry import TASKS, guess_task
 from ..tasks.scoring import PUNCTUATION_TAGS
-from .commands import add_command, say
+from .commands import add_command, say, tell
 from .options import (
     AsJson,
     Encoding,
@@ -36,9 +37,9 @@ from .options import (
     choice,
     flag,
     model_choice,
+    needs_given_tags,
     output_option,
     refuse_together,
-    warn_of_missing_tags,
 )
 
 
@@ -105,6 +106,7 @@ def evaluate(
     check_outputs(
         [output] if output else [], inputs=[*gold, *(system or ()), *filter(None, [words])]
     )
+    check_suffix(output or "", ["json"], "JSON")
     treebanks = _read_all(gold, encoding)
 
     def choose(predicted: list[Task] | None) -> Task:
@@ -146,8 +148,12 @@ def evaluate(
             )
         nlp = model_choice(model, precision, gpu_id, words, no_restore).load()
         chosen = choose(tasks_of(nlp))
-        if not keep_tags:
-            warn_of_missing_tags(missing_tags(nlp))
+        first = next(iter(treebanks.values()))[0]
+        given = first.text() if raw or typed else first
+        if not keep_tags and (keep_tags := needs_given_tags(missing_tags(nlp), given)):
+            tell(
+                "The pipeline predicts no tags of its own, so on gold words it reads the gold ones."
+            )
         if respell:
             treebanks = {name: protocols.respell(s, respell) for name, s in treebanks.items()}
         reports = []

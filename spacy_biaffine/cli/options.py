@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from ..annotations.items import Rejected
+from ..annotations.sentence import LEMMA, UNKNOWN, UPOS, XPOS, Sentence
 from ..io.inputs import INPUT_FORMATS
 from ..io.word_lists import read_word_list
 from ..jobs.worker import ModelChoice
@@ -83,9 +85,15 @@ def refuse_together(flags: dict[str, Any]) -> None:
         raise typer.BadParameter(f"{given[0]} cannot go with {given[1]}.")
 
 
-def warn_of_missing_tags(tags: list[str]) -> None:
-    if tags:
+def needs_given_tags(missing: list[str], first: object) -> bool:
+    """Whether the pipeline reads tags that it does not predict. The input must then have them."""
+    if not missing or first is None or isinstance(first, Rejected):
+        return False
+    rows = first.words if isinstance(first, Sentence) else []
+    if all(row[column] == UNKNOWN for row in rows for column in (LEMMA, UPOS, XPOS)):
         tell(
-            f"Warning: the pipeline reads {' and '.join(tags)}, which it does not predict, so it "
-            "will parse poorly. Give it a tagged file with --keep-tags."
+            f"Warning: the pipeline reads {' and '.join(missing)}, which it does not predict and "
+            "the input lacks, so it will parse poorly. Give it a tagged file."
         )
+        return False
+    return True

@@ -16,15 +16,16 @@ from ..annotations.items import Item, Rejected
 from ..annotations.sentence import Sentence
 from ..errors import InputError
 from ..io.inputs import Reader
-from ..io.reading import STANDARD_STREAM, list_files
+from ..io.reading import STANDARD_STREAM, list_files, total_size
 from ..io.treebanks import suffix_of
-from ..io.writing import check_outputs, open_output
+from ..io.writing import check_outputs, is_same, open_output
 from ..jobs import runners
 from ..jobs.parsing import parse_to_file, parse_to_folder
-from ..jobs.shards import REJECTED, describe_input, describe_job, open_shards
+from ..jobs.shards import REJECTED, describe_input, describe_job, is_own_file, open_shards
 from ..jobs.worker import Description, Job, describe
 from ..progress import progress
-from ..render.outputs import OUTPUT_FORMATS, SPREADSHEETS
+from ..render.outputs import OUTPUT_FORMATS
+from ..render.suffixes import choose_format
 from ..tasks.registry import TASKS
 from .commands import add_command, tell
 from .options import (
@@ -39,10 +40,10 @@ from .options import (
     choice,
     flag,
     model_choice,
+    needs_given_tags,
     output_option,
     positive,
     refuse_together,
-    warn_of_missing_tags,
 )
 
 _SOME_REJECTED = 3
@@ -59,14 +60,22 @@ def _find_files(names: list[str], output: str) -> list[Path]:
         found = list_files(name)
         if Path(name).is_dir():
             # A run must not read what it, or the run that it continues, wrote.
-            target = Path(output).resolve()
-            found = [file for file in found if not file.resolve().is_relative_to(target)]
+            found = [file for file in found if not is_own_file(file, Path(output))]
             if not found:
-                raise InputError(f"{name}: the folder has no files outside the output.")
+                raise InputError(f"{name}: the folder has no files to parse.")
         elif name != STANDARD_STREAM and not Path(name).exists():
             raise InputError(f"{name}: No such file or directory")
         files += found
     return files
+
+
+def _check_output(job: Job, output: str, names: list[str], reader: Reader) -> None:
+    """Only CoNLL-U may be parsed in place, since only it is still whole afterwards."""
+    is_whole = job.output_format == "conllu" and not job.least_certain
+    named = [Path(name) for name in names]
+    kept = [p for p in named if is_whole and p.is_file() and is_same(Path(output), p)]
+    kept = [path for path in kept if reader.reads_as_conllu(path)]
+    check_outputs([output], inputs=[path for path in named if path not in kept])
 
 
 def _choose_runner(scheduler: str | None, processes: int) -> AbstractContextManager[runners.Runner]:
@@ -98,9 +107,9 @@ def parse(
     files: Annotated[list[str] | None, typer.Argument(help="Default: standard input")] = None,
     output: Annotated[str, output_option("A file, or FOLDER/")] = STANDARD_STREAM,
     output_format: Annotated[
-        str | None, choice(OUTPUT_FORMATS, "--format", help="Default: conllu, or as the file came")
+        str | None, choice(OUTPUT_FORMATS, "--format", help="Default: by the output's suffix")
     ] = None,
-    rows: Annotated[str, choice(["words", "clauses"], "--rows", help="Of csv and xlsx")] = "words",
+    rows: Annotated[str, choice(["words", "clauses"], "--rows", help="Of a table")] = "words",
     input_format: InputFormat = None,
     text_field: TextField = None,
     words: WordsFile = None,
@@ -121,14 +130,17 @@ def parse(
 ) -> int:
     """Parse text, and write CoNLL-U or another format."""
     refuse_together({"--n-process": n_process > 1, "--scheduler": scheduler})
-    paths = _find_files(files or [STANDARD_STREAM], output)
+    names = files or [STANDARD_STREAM]
+    paths = _find_files(names, output)
     is_stream = output == STANDARD_STREAM
     to_folder = not is_stream and (output[-1:] in ("/", os.sep) or Path(output).is_dir())
-    are_regular = all(path.is_file() and str(path) != STANDARD_STREAM for path in paths)
-    if to_folder and not are_regular:
+    total = total_size(paths)
+    if to_folder and total is None:
         raise InputError("A run into a folder reads its input again to continue. Give it files.")
-    if not output_format and (suffix := suffix_of(output)[1:]) in SPREADSHEETS:
-        output_format = suffix
+    if not (to_folder or is_stream):
+        asked, output_format = output_format, choose_format(output, output_format)
+        if not asked and output_format == "json" and rows == "clauses":
+            output_format = "clauses"
     # A worker elsewhere has another working folder.
     if model and scheduler and Path(model).is_dir():
         model = str(Path(model).resolve())
@@ -146,10 +158,12 @@ def parse(
     _check_job(job, output, to_folder)
     reader = Reader(input_format, encoding, text_field, to_folder)
     described = describe_input(Path(output), paths) if to_folder else []
-    total = sum(path.stat().st_size for path in paths) if are_regular else None
     with ExitStack() as stack:
         if not to_folder:
             check_outputs([output], inputs=[words] if words else [])
+            _check_output(
+                replace(job, output_format=output_format or "conllu"), output, names, reader
+            )
             stream = stack.enter_context(open_output(output))
         bar = stack.enter_context(progress("Parsing", total, unit="bytes", shares_screen=is_stream))
         items = reader.read_files(paths, [name for name, _ in described], bar.update)
@@ -159,11 +173,14 @@ def parse(
             items = _check_kept_arcs(items)
         runner = stack.enter_context(_choose_runner(scheduler, n_process))
         job = _plan(job, runner, n_process, first[0] if first else None)
+        bar.unpause()  # Loading the model says nothing of the time that is left.
         if to_folder:
             identity = {"input": described} | describe_job(job, reader, shard_size)
             shards = open_shards(Path(output), OUTPUT_FORMATS[job.output_format], identity)
             totals = parse_to_folder(runner, job, items, stack.enter_context(shards), shard_size)
         else:
+            # The model may have chosen another format.
+            _check_output(job, output, names, reader)
             totals = parse_to_file(runner, job, items, stream)
     if totals["empty"]:
         tell(f"Records without any word, which this format cannot hold: {totals['empty']:,}.")
@@ -176,10 +193,10 @@ def parse(
 
 
 def _check_job(job: Job, output: str, to_folder: bool) -> None:
-    if job.output_format == "xlsx" and not (to_folder or output.lower().endswith(".xlsx")):
+    if job.output_format == "xlsx" and not (to_folder or suffix_of(output) == ".xlsx"):
         raise InputError("--format xlsx needs --output FILE.xlsx, or a folder.")
-    if job.clause_rows and job.output_format not in (*SPREADSHEETS, "clauses"):
-        raise InputError("--rows is for --format csv and xlsx.")
+    if job.clause_rows and not OUTPUT_FORMATS[job.output_format or "conllu"].render_clauses:
+        raise InputError("--rows is for --format csv, tsv and xlsx.")
     if job.least_certain and (to_folder or job.output_format not in ("", "conllu", "tree", "html")):
         raise InputError("--least-certain writes one file of conllu, tree or html.")
 
@@ -188,8 +205,7 @@ def _plan(job: Job, runner: runners.Runner, processes: int, first: object) -> Jo
     """Settle what depends on the model."""
     # One request for each process, so that they load the model at the same time.
     model = [runner.submit(describe, job) for _ in range(processes)][0].result()
-    if not job.keep_tags:
-        warn_of_missing_tags(model.missing_tags)
+    job = replace(job, keep_tags=needs_given_tags(model.missing_tags, first) or job.keep_tags)
     for option, is_asked in (
         ("--keep-arcs", job.keep_arcs),
         ("--least-certain", job.least_certain),

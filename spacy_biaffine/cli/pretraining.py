@@ -1,6 +1,5 @@
 """Commands for what is learned before the parser: word boundaries, word vectors and ELMo."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +9,7 @@ from ..annotations.sentence import FORM
 from ..io.treebanks import read_treebank
 from ..io.word_lists import read_word_list
 from ..io.writing import check_kind, check_outputs, replacing, replacing_folder
+from ..runtime.threads import usable_cores
 from ..text.normalize import normalize_word
 from ..text.words.pyvi_weights import load_pyvi_weights
 from ..training.raw_text import read_except
@@ -98,7 +98,7 @@ def train_vectors(
 
     check_outputs([output], inputs=[text])
     check_kind(output, rb"\d+ \d+\n", "a word2vec file")
-    workers = os.cpu_count() or 1
+    workers = usable_cores()
     vectors.train_vectors(
         text, output, width=width, epochs=epochs, min_count=min_count, workers=workers
     )

@@ -19,6 +19,7 @@ def size_of(item: Item | Rejected) -> int:
         size = sum(len(row[FORM]) + 1 for row in item.rows)
     else:
         size = len(item.text if isinstance(item, Passage) else item.content)
+        size += len(getattr(item, "fields", None) or ())
     return max(size, _SMALLEST_SIZE)
 
 

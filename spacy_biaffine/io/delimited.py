@@ -4,21 +4,22 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
+from ..annotations.cells import Untyped
 from ..annotations.items import Passage, Rejected
 from ..errors import InputError
 from .records import DEFAULT_FIELD, find_field
-from .table_rows import SAMPLE_ROWS, NumberedRow, find_header, read_rows, with_content
+from .table_rows import NumberedRow, find_header, read_rows, sample_of
 
 _SEPARATORS = "\t;,"
 _LONGEST_NAME = 60
+LONGEST_ROW = 5_000_000
 
 
 def _sample(head: str, **dialect: Any) -> list[list[str]]:
     rows = csv.reader(io.StringIO(head.replace("\0", "")), **dialect)
-    return [cells for _, cells in islice(with_content(enumerate(rows)), SAMPLE_ROWS)]
+    return sample_of(enumerate(rows))
 
 
 def _dialect(head: str, separator: str) -> dict[str, Any]:
@@ -78,9 +79,14 @@ def read_delimited(
         start = 1
         try:
             for cells in reader:
-                yield start, cells
+                yield start, list(map(Untyped, cells))
                 start = reader.line_num + 1
         except csv.Error as error:
+            if "field limit" in str(error):
+                raise InputError(
+                    f"{name}:{start}: a cell is over the limit of {csv.field_size_limit():,} "
+                    "characters. Is a quote not closed?"
+                ) from None
             raise InputError(
                 f"{name}:{start}: the row cannot be read: {error}. Is a quote not closed, or one "
                 "inside a quoted cell not doubled?"

@@ -9,19 +9,35 @@ from pathlib import Path
 from ..annotations.items import Item, Passage, Rejected
 from ..annotations.sentence import Sentence
 from ..errors import InputError
-from .conllu import parse_conllu
-from .delimited import looks_like_table, read_delimited
+from ..text.garbled import GarbleCheck
+from .conllu import looks_like_conllu, parse_conllu
+from .delimited import LONGEST_ROW, looks_like_table, read_delimited
 from .json_records import is_json_lines, looks_like_json, read_json, read_json_line
 from .markup import refuse_by_content, refuse_by_suffix
 from .reading import OnRead, display_name, open_bytes, read_text, split_lines
 from .records import check_text
 from .running_text import split_passages
+from .sdp import looks_like_sdp
 from .treebanks import PARSERS, recognise, suffix_of
+from .word_columns import looks_like_word_columns, read_word_columns
 from .workbooks import SUFFIXES, read_workbook
 
-INPUT_FORMATS = ("text", "lines", "tokens", "jsonl", "json", "csv", "tsv", "xlsx", *PARSERS)
+INPUT_FORMATS = (
+    "text",
+    "lines",
+    "tokens",
+    "columns",
+    "jsonl",
+    "json",
+    "csv",
+    "tsv",
+    "xlsx",
+    *PARSERS,
+)
 _SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".csv": "csv"}
 _SUFFIXES |= {".tsv": "csv", ".tab": "csv"}
+_COLUMN_SUFFIXES = (".conll", ".bio", ".iob", ".iob2")
+_COLUMNS_OF_CONLL_X = 8
 
 
 @dataclass(frozen=True)
@@ -52,30 +68,51 @@ class Reader:
         self, path: str | Path, name: str | None = None, on_read: OnRead | None = None
     ) -> Iterator[Item | Rejected]:
         name = os.fsencode(display_name(name or path)).decode(errors="backslashreplace")
+        check = GarbleCheck()
+        for item in self._read(path, name, on_read):
+            if isinstance(item, Passage) and check.hears_garble(item.text):
+                raise InputError(
+                    f"{item.place}: hardly a word is Vietnamese, as in {check.example!r}. The text "
+                    "is in TCVN3 or VNI, or was decoded with the wrong encoding. Convert it to "
+                    "Unicode, as UniKey's toolkit does."
+                )
+            yield item
+
+    def _read(
+        self, path: str | Path, name: str, on_read: OnRead | None
+    ) -> Iterator[Item | Rejected]:
         if self._is_workbook(name):
             with open_bytes(path, on_read) as file:
-                yield from read_workbook(file.read(), name, self.text_field)
+                yield from read_workbook(file, name, self.text_field)
             return
         if not self.input_format:
             refuse_by_suffix(name)
         rest = read_text(path, self.encoding, tolerant=self.tolerant, on_read=on_read)
         head = next(rest)
         blocks = itertools.chain([head], rest)
-        kind = self._recognise(name, head)
+        kind, lines = self._recognise(name, head), split_lines(blocks, name)
         if kind == "conllu" and self.tolerant:
-            yield from _read_sentence_blocks(split_lines(blocks, name), name)
+            yield from _read_sentence_blocks(lines, name)
         elif kind in PARSERS:
-            yield from PARSERS[kind](_only_text(split_lines(blocks, name), name), name)
+            yield from PARSERS[kind](_only_text(lines, name), name)
         elif kind in ("csv", "tsv"):
-            yield from read_delimited(head, split_lines(blocks, name), name, self.text_field)
+            lines = split_lines(blocks, name, LONGEST_ROW)
+            yield from read_delimited(head, lines, name, self.text_field)
+        elif kind == "columns":
+            yield from read_word_columns(head, lines, name)
         elif kind == "json":
-            yield from read_json("".join(blocks), name, self.text_field)
+            yield from read_json(blocks, name, self.text_field)
         else:
             line = 1
-            for text in split_passages(blocks) if kind == "text" else split_lines(blocks, name):
+            for text in split_passages(blocks) if kind == "text" else lines:
                 if text and not text.isspace():
-                    yield self._passage(text, kind, f"{name}:{line}")
+                    yield from self._passages(text, kind, f"{name}:{line}")
                 line += text.count("\n") if kind == "text" else 1
+
+    def reads_as_conllu(self, path: Path) -> bool:
+        return not self._is_workbook(str(path)) and "conllu" == self._recognise(
+            str(path), next(read_text(path, self.encoding, tolerant=True))
+        )
 
     def _is_workbook(self, name: str) -> bool:
         return self.input_format == "xlsx" or (
@@ -83,7 +120,10 @@ class Reader:
         )
 
     def _recognise(self, name: str, head: str) -> str:
-        kind = self.input_format or _SUFFIXES.get(suffix_of(name))
+        kind = self.input_format
+        if not (kind or self.text_field) and _has_word_columns(name, head):
+            return "columns"
+        kind = kind or _SUFFIXES.get(suffix_of(name))
         if not kind and self.text_field:
             kind = "json" if head.lstrip()[:1] in ("{", "[") else "csv"
         kind = kind or recognise(name, head, is_treebank=False)
@@ -92,14 +132,27 @@ class Reader:
             kind = "json" if looks_like_json(head) else "csv" if looks_like_table(head) else "text"
         return "jsonl" if kind == "json" and is_json_lines(head) else kind
 
-    def _passage(self, text: str, kind: str, place: str) -> Passage | Rejected:
+    def _passages(self, text: str, kind: str, place: str) -> Sequence[Passage | Rejected]:
         try:
             check_text(text)
             if kind == "jsonl":
                 return read_json_line(text, self.text_field, place)
-            return Passage(text, kind, place)
+            return [Passage(text, kind, place)]
         except InputError as error:
-            return Rejected(f"{place}: {error}", text)
+            return [Rejected(f"{place}: {error}", text)]
+
+
+def _has_word_columns(name: str, head: str) -> bool:
+    suffix = suffix_of(name)
+    if looks_like_conllu(head) or looks_like_sdp(head):
+        return False
+    if suffix in _COLUMN_SUFFIXES:
+        # Ten columns that do not read as CoNLL-X are a fault, for that reader to name.
+        return len(head.strip().partition("\n")[0].split()) < _COLUMNS_OF_CONLL_X
+    is_open = suffix in (".tsv", ".tab") or not (
+        suffix in _SUFFIXES or recognise(name, "", is_treebank=False)
+    )
+    return is_open and looks_like_word_columns(head)
 
 
 def _only_text(lines: Iterable[str], name: str, first_line: int = 1) -> Iterator[str]:

@@ -34,6 +34,7 @@ _KINDS = [
     ("LaTeX", ".tex", r"\\documentclass", "Extract its text, for example with `pandoc -t plain`"),
     ("an e-mail message", ".eml .mbox", None, _SAVE),
 ]
+FOREIGN_SUFFIXES = [suffix for _, suffixes, _, _ in _KINDS for suffix in suffixes.split()]
 _OPENING_TAG = re.compile(r"<[a-z][\w:-]*(\s[^<>]*)?>", re.IGNORECASE)
 
 

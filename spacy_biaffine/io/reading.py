@@ -116,7 +116,8 @@ def read_text(
     name = display_name(path)
     with open_bytes(path, on_read) as stream:
         block = stream.read(_BLOCK_BYTES)
-        encoding = _choose_encoding(block, encoding, name)
+        _refuse_binary(block, name)
+        encoding = _choose_encoding(block, encoding)
         decoder = codecs.getincrementaldecoder(encoding)(
             "surrogateescape" if tolerant else "strict"
         )
@@ -145,13 +146,7 @@ def read_text(
             block = stream.read(_BLOCK_BYTES)
 
 
-def _choose_encoding(head: bytes, requested: str | None, name: str) -> str:
-    if requested is not None:
-        try:
-            "".encode(requested)
-            requested = codecs.lookup(requested).name
-        except (LookupError, UnicodeError):
-            raise InputError(f"Unknown encoding {requested!r}. Try utf-8 or cp1258.") from None
+def _refuse_binary(head: bytes, name: str) -> None:
     for magic, kind in _BINARY_FORMATS.items():
         if head.startswith(magic):
             raise InputError(f"{name}: this is {kind}.")
@@ -159,16 +154,18 @@ def _choose_encoding(head: bytes, requested: str | None, name: str) -> str:
         raise InputError(
             f"{name}: this is a tar archive, not text. Unpack it, and give the folder."
         )
-    # Repeated, because a few bytes are too short a sample.
-    guess = chardet.detect(head * 4, include_encodings=_UNICODE, no_match_encoding="utf-8")
-    found = (guess["encoding"] or "utf-8").lower()
-    # These three names mean that the file has a BOM.
-    if requested in (None, "utf-16") or found in ("utf-8-sig", "utf-16", "utf-32"):
-        return found
-    is_sure = found == "utf-8" and guess["confidence"] > 0.5 and not head.isascii()
-    if is_sure and not str(requested).startswith("utf"):
-        raise InputError(f"{name}: this is UTF-8, not {requested}. Leave out --encoding.")
-    return str(requested)
+
+
+def _choose_encoding(head: bytes, requested: str | None) -> str:
+    if requested is None:
+        # Repeated, because a few bytes are too short a sample.
+        guess = chardet.detect(head * 4, include_encodings=_UNICODE, no_match_encoding="utf-8")
+        return (guess["encoding"] or "utf-8").lower()
+    try:
+        "".encode(requested)
+        return codecs.lookup(requested).name
+    except (LookupError, UnicodeError):
+        raise InputError(f"Unknown encoding {requested!r}. Try utf-8 or cp1258.") from None
 
 
 def _undecodable(error: UnicodeError, name: str, line: int, encoding: str) -> InputError:
@@ -177,8 +174,9 @@ def _undecodable(error: UnicodeError, name: str, line: int, encoding: str) -> In
         line += error.object[: error.start].count(b"\n")
         cause = f"byte 0x{error.object[error.start]:02x}"
     return InputError(
-        f"{name}:{line}: {cause} is not valid {encoding.removesuffix('-sig')}. Name the file's "
-        "encoding with --encoding (cp1258 for Vietnamese Windows), or save it as UTF-8."
+        f"{name}:{line}: {cause} is not valid {encoding.removesuffix('-sig')}. Save the file "
+        "as UTF-8, or name its encoding with --encoding. TCVN3 and VNI must be converted first, "
+        "as UniKey's toolkit does."
     )
 
 

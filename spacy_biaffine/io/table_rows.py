@@ -2,16 +2,17 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 
+from ..annotations.cells import Cell
 from ..annotations.items import Passage, Rejected
 from ..errors import InputError
-from .records import DEFAULT_FIELD, check_text, find_field, read_record
+from .records import DEFAULT_FIELD, MOST_COLUMNS, check_text, find_field
 
 # A row's number in its file, and its cells.
-NumberedRow = tuple[int, list[str]]
+NumberedRow = tuple[int, Sequence[Cell]]
 SAMPLE_ROWS = 50
 
 
@@ -33,13 +34,20 @@ class Header:
         return list(names)
 
 
+def as_text(cells: Sequence[Cell]) -> list[str]:
+    """Without the empty cells at the row's end."""
+    texts = list(map(str, cells))
+    while texts and not texts[-1].strip():
+        texts.pop()
+    return texts
+
+
 def with_content(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
-    """Without empty rows, and without the empty cells at a row's end."""
-    for number, cells in rows:
-        while cells and not cells[-1].strip():
-            cells.pop()
-        if cells:
-            yield number, cells
+    return (row for row in rows if any(str(cell).strip() for cell in row[1]))
+
+
+def sample_of(rows: Iterable[NumberedRow]) -> list[list[str]]:
+    return [as_text(cells) for _, cells in islice(with_content(rows), SAMPLE_ROWS)]
 
 
 def _filled(cells: list[str]) -> int:
@@ -51,7 +59,9 @@ def find_header(sample: list[list[str]], wanted: str | None, name: str) -> Heade
     sample = [[cell.strip() for cell in cells] for cells in sample]
     widest = 0
     for index, cells in enumerate(sample):
-        if _filled(cells) > widest or widest == 1:
+        # A number among names or texts is a value, unless the names are numbers, as pandas' are.
+        is_value = bool(wanted and wanted.isdecimal()) and not "".join(cells).isdecimal()
+        if not is_value and (_filled(cells) > widest or widest == 1):
             matches = find_field(cells, wanted or DEFAULT_FIELD)
             if len(matches) > 1:
                 raise InputError(f"{name}: several columns are called {matches[0]!r}. Rename one.")
@@ -86,6 +96,18 @@ def _only_prose_column(header: list[str], body: list[list[str]]) -> int | None:
     return columns.pop() if is_clear else None
 
 
+def _full_width(sample: list[NumberedRow], header: Header) -> int:
+    """The most cells of a row in which none has shifted, empty ones included."""
+    widths = Counter(len(cells) for _, cells in sample[header.skipped :])
+    if not header.skipped:
+        return min(widths, key=lambda width: (-widths[width], width))
+    named = len(sample[header.skipped - 1][1])
+    # Some programs end every row but the header with a separator.
+    is_padded = len(widths) == 1 and widths.total() > 1
+    is_padded &= all(len(as_text(cells)) <= named for _, cells in sample[header.skipped :])
+    return max(named, *widths) if is_padded else named
+
+
 def read_rows(
     rows: Iterable[NumberedRow], name: str, wanted: str | None, *, may_overflow: bool = False
 ) -> Iterator[Passage | Rejected]:
@@ -93,23 +115,35 @@ def read_rows(
     rows = with_content(rows)
     if not (sample := list(islice(rows, SAMPLE_ROWS))):
         return
-    header = find_header([cells for _, cells in sample], wanted, name)
-    names = header.names()
+    if (columns := max(len(cells) for _, cells in sample)) > MOST_COLUMNS:
+        raise InputError(f"{name}: {columns:,} columns are over the limit of {MOST_COLUMNS:,}.")
+    header = find_header(sample_of(sample), wanted, name)
+    names, width = header.names(), _full_width(sample, header)
     for number, cells in itertools.chain(sample[header.skipped :], rows):
-        if [cell.strip() for cell in cells] == header.cells and len(cells) > 1:
+        texts, place = as_text(cells), f"{name}:{number}"
+        if [text.strip() for text in texts] == header.cells and len(texts) > 1:
             continue  # Files that were joined repeat their header.
         try:
-            keys = names
-            if len(cells) > len(names):
-                if not may_overflow and header.skipped:
-                    raise InputError(
-                        f"{len(cells)} cells under a header of {len(names)}. "
-                        "Put quotes around a text that holds the separator."
-                    )
-                padded = header.cells + [""] * (len(cells) - len(names))
-                keys = replace(header, cells=padded).names()
-            check_text("".join(cells))
-            record = dict(itertools.zip_longest(keys, cells, fillvalue=""))
-            yield read_record(record, names[header.text_column], f"{name}:{number}")
+            if len(cells) > width and not may_overflow:
+                above = "under a header of" if header.skipped else "where most rows have"
+                raise InputError(
+                    f"{len(cells)} cells {above} {width}. "
+                    "Put quotes around a text that holds the separator."
+                )
+            check_text("".join(texts))
         except InputError as error:
-            yield Rejected(f"{name}:{number}: {error}", "\t".join(cells))
+            yield Rejected(f"{place}: {error}", "\t".join(texts))
+            continue
+        record = dict(itertools.zip_longest(names, cells[: len(names)], fillvalue=""))
+        for index in range(len(names), len(texts)):
+            if texts[index]:
+                record[_unnamed(index, record)] = cells[index]
+        field = names[header.text_column]
+        yield Passage(str(record[field]), "text", place, record, field)
+
+
+def _unnamed(index: int, taken: Container[str]) -> str:
+    name = f"column {index + 1}"
+    while name in taken:
+        name = f"{name} ({index + 1})"
+    return name

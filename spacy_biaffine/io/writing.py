@@ -1,6 +1,5 @@
 """The one way to write: check first, write beside, rename last."""
 
-import gzip
 import io
 import os
 import re
@@ -13,11 +12,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from xopen import xopen
+
 from ..errors import InputError
 from ..text.controls import escape_controls
 from .reading import STANDARD_STREAM, list_files, open_bytes
 
 Paths = Iterable[str | Path]
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 
 
 def _refuse_read_only(path: Path) -> None:
@@ -26,7 +28,13 @@ def _refuse_read_only(path: Path) -> None:
         raise InputError(f"{path}: is read-only. Make it writable, or choose another place.")
 
 
-def _is_same(first: Path, second: Path) -> bool:
+def is_same(first: Path, second: Path) -> bool:
+    """`second` may be standard input, which a shell can redirect from `first`."""
+    if str(second) == STANDARD_STREAM:
+        try:
+            return os.path.samestat(first.stat(), os.fstat(sys.stdin.fileno()))
+        except (OSError, ValueError):
+            return False
     if first.exists() and second.exists():
         return first.samefile(second)
     return first.resolve() == second.resolve()
@@ -41,9 +49,9 @@ def check_outputs(paths: Paths, *, inputs: Paths = (), make_folders: bool = Fals
             raise InputError(f"{path}: cannot write here: it is a folder.")
         if path.exists() and not path.is_file():
             continue  # A device or a pipe is written to, and never replaced.
-        if any(_is_same(path, other) for other in targets[:index]):
+        if any(is_same(path, other) for other in targets[:index]):
             raise InputError(f"{path}: is named for two outputs. Give each its own file.")
-        if any(_is_same(path, source) for source in sources):
+        if any(is_same(path, source) for source in sources):
             raise InputError(f"{path}: is also an input, which would be lost. Name another file.")
         _check_place(path, make_folders)
 
@@ -131,6 +139,7 @@ class _Shown(io.TextIOBase):
 
     def __init__(self, stream: IO[str]) -> None:
         self._stream = stream
+        self.buffer = getattr(stream, "buffer", None)
 
     def write(self, text: str) -> int:
         return self._stream.write(escape_controls(text))
@@ -145,15 +154,20 @@ def _is_file(stream: IO[str]) -> bool:
 
 @contextmanager
 def open_output(path: str | Path, *, make_folders: bool = False) -> Iterator[Any]:
-    """Write UTF-8 to standard output, or to a file, gzipped if it ends in `.gz`."""
+    """Write UTF-8 to standard output, or to a file that is compressed as its suffix says."""
     with ExitStack() as stack:
         file: Any = sys.stdout
+        is_file = _is_file(file)
         if str(path) != STANDARD_STREAM:
-            opener: Any = gzip.open if Path(path).suffix == ".gz" else open
             try:
                 target = stack.enter_context(replacing(Path(path), make_folders=make_folders))
-                file = stack.enter_context(opener(target, "wt", encoding="utf-8", newline="\n"))
+                stream: Any = stack.enter_context(open(target, "wb"))
             except OSError as error:
                 raise InputError(f"{path}: cannot write here: {error.strerror}") from None
-        yield file if _is_file(file) else _Shown(file)
+            is_file, suffix = _is_file(stream), Path(path).suffix.lower()
+            if suffix in COMPRESSIONS:
+                compression: Any = suffix[1:]
+                stream = stack.enter_context(xopen(stream, "wb", threads=0, format=compression))
+            file = stack.enter_context(io.TextIOWrapper(stream, encoding="utf-8", newline="\n"))
+        yield file if is_file else _Shown(file)
         file.flush()

@@ -55,6 +55,8 @@ def parse_to_folder(
             totals.update(receipt, shards=1, skipped=1)
 
     for shard, group in groupby(runner.map(parse_batch, calls()), key=lambda pair: pair[0]):
+        for finished in range(totals["shards"], shard):
+            folder.skip(finished)
         skip_to(shard)
         totals.update(
             folder.write(shard, (result for _, result in group), totals["texts"] + 1), shards=1

@@ -7,11 +7,16 @@ from typing import IO
 
 from ..annotations.items import Rejected
 from ..render.outputs import OutputFormat
+from ..render.sentence_ids import SentenceIds
 from .worker import Result
 
 
 def write_results(
-    output: IO[str], output_format: OutputFormat, results: Iterable[Result], first_number: int = 1
+    output: IO[str],
+    output_format: OutputFormat,
+    results: Iterable[Result],
+    first_number: int = 1,
+    ids: SentenceIds | None = None,
 ) -> tuple[Counter[str], list[Rejected]]:
     counts: Counter[str] = Counter()
     rejected = []
@@ -23,7 +28,7 @@ def write_results(
             counts.update(texts=len(result.texts), sentences=result.sentences, words=result.words)
             counts["empty"] += 0 if output_format.keeps_empty_records else result.empty
 
-    output_format.write(output, texts(), first_number)
+    output_format.write(output, texts(), first_number, ids)
     counts["rejected"] = len(rejected)
     return counts, rejected
 

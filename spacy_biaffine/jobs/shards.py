@@ -7,17 +7,19 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..io.batches import BATCH_CHARACTERS, Record, batch_items, size_of
+from ..io.conllu import read_conllu
 from ..io.inputs import Reader
 from ..io.reading import file_checksum
 from ..io.resumable import read_manifest, resumable_folder
 from ..io.writing import open_output
 from ..render.json_lines import dump_line
 from ..render.outputs import OutputFormat
+from ..render.sentence_ids import SentenceIds
 from .results import write_results
 from .worker import Job, Result
 
@@ -37,6 +39,13 @@ def split_shards(items: Iterable[Record], characters: int) -> Iterator[tuple[int
 
 def _manifest(folder: Path) -> Path:
     return folder / _STATE / "identity.json"
+
+
+def is_own_file(file: Path, folder: Path) -> bool:
+    """Whether a run into this folder wrote it."""
+    is_inside = folder.resolve() in (file.resolve().parent, file.resolve().parent.parent)
+    is_named_so = file.name == "_SUCCESS" or file.name.startswith("part-")
+    return is_inside and is_named_so and _manifest(folder).exists()
 
 
 def describe_input(folder: Path, files: list[Path]) -> list[list[str]]:
@@ -79,6 +88,7 @@ def open_shards(
 class ShardFolder:
     path: Path
     format: OutputFormat
+    ids: SentenceIds = field(default_factory=SentenceIds)
 
     def _file(self, shard: int, folder: str = "", suffix: str = "") -> Path:
         return self.path / folder / f"part-{shard:06}{suffix or self.format.suffix}"
@@ -89,10 +99,15 @@ class ShardFolder:
         is_whole = receipt and file.is_file() and file.stat().st_size == receipt.get("bytes")
         return Counter(receipt) if is_whole else None
 
+    def skip(self, shard: int) -> None:
+        """Later shards must not repeat the ids of a finished one."""
+        for sentence in read_conllu(self._file(shard)) if self.format.has_ids else ():
+            self.ids.note(sentence.metadata("sent_id"))
+
     def write(self, shard: int, results: Iterable[Result], first_number: int) -> Counter[str]:
         with ExitStack() as stack:
             output = stack.enter_context(open_output(self._file(shard)))
-            counts, rejected = write_results(output, self.format, results, first_number)
+            counts, rejected = write_results(output, self.format, results, first_number, self.ids)
             if rejected:
                 (self.path / REJECTED).mkdir(exist_ok=True)
                 file = stack.enter_context(open_output(self._file(shard, REJECTED, ".jsonl")))

@@ -16,7 +16,6 @@ from ..errors import InputError
 from ..io.reading import file_checksum, list_files
 from ..io.word_lists import WordList
 from ..render.outputs import OUTPUT_FORMATS
-from ..render.rows import clause_rows
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -92,7 +91,7 @@ class Result:
 # Shorter sentences teach too little to be worth correcting.
 _SHORTEST_TO_CORRECT = 4
 
-# A Dask worker may have several threads, and a pipeline's memory zones are not theirs to share.
+# A Dask worker may have several threads, and the Annotator keeps a job's options.
 _lock = threading.Lock()
 _loaded: dict[str, tuple["Annotator", Description]] = {}
 
@@ -159,7 +158,8 @@ def _parse(job: Job, annotator: "Annotator", items: list[Item], result: Result) 
         for half in (items[: len(items) // 2], items[len(items) // 2 :]):
             _parse(job, annotator, half, result)
         return
-    render = clause_rows if job.clause_rows else OUTPUT_FORMATS[job.output_format].render
+    chosen = OUTPUT_FORMATS[job.output_format]
+    render = (job.clause_rows and chosen.render_clauses) or chosen.render
     for parsed in documents:
         result.empty += not parsed.sentences and getattr(parsed.passage, "fields", None) is not None
         if job.least_certain:

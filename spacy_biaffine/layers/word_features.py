@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ _FORM_ATTRIBUTES: dict[str, Callable[[str], str]] = {
     "WORD": str,
     "FIRST_SYLLABLE": lambda word: word.partition(" ")[0],
     "LAST_SYLLABLE": lambda word: word.rpartition(" ")[2],
-    "BARE": lru_cache(maxsize=50_000)(strip_diacritics),
+    "BARE": strip_diacritics,
     "SHAPE": word_shape,
 }
 _DOC_ATTRIBUTES = ("POS", "TAG", "LEMMA", "MORPH", "STYLE")
@@ -66,7 +66,6 @@ def embed(
     return module_feature("embed", _shim(block), prepare, _build, width)
 
 
-@lru_cache(maxsize=100_000)
 def _hash(value: str) -> bytes:
     return hashlib.blake2s(value.encode(), digest_size=8).digest()
 

@@ -31,8 +31,6 @@ _SHAPES = str.maketrans(
 _has_known_shape = re.compile("[\0-\u01b0\u1ea0-\u1ef9]{0,99}").fullmatch
 
 
-# spaCy asks for each new word, and a feature then asks again.
-@lru_cache(maxsize=5000)
 def word_shape(word: str) -> str:
     """spaCy's, without a loop over the letters of most words."""
     return (

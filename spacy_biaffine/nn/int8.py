@@ -7,10 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..runtime.onnx_graph import WEIGHT_LIMIT, Graph
+from ..runtime.onnx_graph import WEIGHT_LIMIT, Graph, widest_weight
 
-# With VNNI, weights of 8 bits do not overflow, and a transformer needs them.
-WIDE_WEIGHT_LIMIT = 127 if getattr(torch.cpu, "_is_vnni_supported", bool)() else WEIGHT_LIMIT
 # With fewer weights, scaling the rows costs more than the integer product saves.
 _SMALLEST_QUANTIZED_LINEAR = 512 * 512
 
@@ -37,7 +35,7 @@ class Int8Linear(nn.Module):
             self.evening = torch.tensor(-centre / spread), torch.tensor(1 / spread)
             weight, bias = weight * spread[:, None], bias + centre @ weight
         self.bias = torch.tensor(bias)
-        limit = WEIGHT_LIMIT if sample is None else WIDE_WEIGHT_LIMIT
+        limit = WEIGHT_LIMIT if sample is None else widest_weight()
         graph = Graph()
         rows = graph.round(graph.input("rows", np.float32), 1)
         self.session = graph.compile(product=graph.affine(rows, weight.T, limit=limit))

@@ -5,6 +5,7 @@ out in a temporary folder, from the installed package and what its distribution 
 """
 
 import configparser
+import hashlib
 import importlib.metadata
 import json
 import shutil
@@ -23,6 +24,7 @@ from spacy.language import Language
 
 from .. import __version__
 from ..errors import InputError
+from ..io.reading import file_checksum, list_files
 from ..io.saved_tokenizer import BUNDLED
 from ..io.writing import check_outputs, replacing
 from ..layers.transformer_feature import TRANSFORMER_LAYER
@@ -100,7 +102,13 @@ def _heavy_requirements(nlp: Language) -> list[str]:
     return [need for need in _requirements()["train"] if _name(need) in needs]
 
 
-def build_pipeline_wheel(nlp: Language, output: Path, *, name: str, version: str) -> Path:
+def _version_of(pipeline: Path) -> str:
+    """Differs with the weights, or pip would keep an installed wheel that was trained earlier."""
+    checksums = "".join(map(file_checksum, list_files(pipeline)))
+    return f"{__version__}+m{hashlib.sha256(checksums.encode()).hexdigest()[:8]}"
+
+
+def build_pipeline_wheel(nlp: Language, output: Path, *, name: str, version: str | None) -> Path:
     """The wheel `LANG_name`. Later releases of the plugin load it, so it has no upper pin."""
     from spacy.cli.package import get_third_party_dependencies, package
 
@@ -109,6 +117,8 @@ def build_pipeline_wheel(nlp: Language, output: Path, *, name: str, version: str
         folder = Path(temporary)
         pipeline = folder / "pipeline"
         export_pipeline(nlp, pipeline, card=card if card.is_file() else None, licence=None)
+        earlier = [] if version else list(output.glob(f"{nlp.lang}_{name}-*+m????????-*.whl"))
+        version = version or _version_of(pipeline)
         others = get_third_party_dependencies(nlp.config, exclude=["spacy", "spacy_biaffine"])
         own = [f"{PLUGIN}>={__version__}", *_heavy_requirements(nlp)]
         others = [need for need in others if _name(need) not in map(_name, own)]
@@ -119,7 +129,11 @@ def build_pipeline_wheel(nlp: Language, output: Path, *, name: str, version: str
         # spaCy adds a second requirement on the plugin, pinned to its minor version.
         for path in source.parent.rglob("meta.json"):
             srsly.write_json(path, {**meta, "name": name, "version": version})
-        return _build(source.parent, output)
+        wheel = _build(source.parent, output)
+    # It takes their place, so that `pip install *.whl` finds one version.
+    for path in set(earlier) - {wheel}:
+        path.unlink()
+    return wheel
 
 
 def build_thin_wheel(output: Path, *, name: str, version: str) -> Path:

@@ -60,7 +60,7 @@ class Annotator:
                 f"{nlp.max_length:,}. Use --input-format text for running text."
             )
         if item.kind == "tokens":
-            words = item.text.split()
+            words = item.given_words
             return restore(Tree(words, [True] * len(words)).to_doc(nlp.vocab))
         doc = nlp.make_doc(item.text)
         if item.kind == "lines":

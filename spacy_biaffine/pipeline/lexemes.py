@@ -1,30 +1,31 @@
 """Lexical attributes that fit words of several syllables, and are quick for a new word."""
 
+import re
 from collections.abc import Callable
-from functools import cache
 from operator import itemgetter
 from typing import Any
 
 from spacy import attrs
 from spacy.lang import lex_attrs
 from spacy.lang.norm_exceptions import BASE_NORMS
-from spacy.lang.vi.stop_words import STOP_WORDS
+from spacy.lang.vi import Vietnamese
 
 from ..layers.words import word_shape
 from ..text.grammar_words import is_number
-from ..text.normalize import normalize_word
+from ..text.normalize import move_tone_to_second_vowel, normalize_word
 from .noun_chunks import noun_chunks
 
-
-@cache
-def _stop_words() -> frozenset[str]:
-    """spaCy's, also normalised, with spaces."""
-    words = {*STOP_WORDS, *map(normalize_word, STOP_WORDS)} - {""}
-    return frozenset(word.replace("_", " ") for word in words)
+_OPEN_DIPHTHONG = re.compile("[òóỏõọùúủũụ][aey]")
 
 
 def is_stop(text: str) -> bool:
-    return normalize_word(text).lower() in _stop_words()
+    """spaCy's list joins syllables with `_`, and has both tone placements. Users add to it."""
+    word = normalize_word(text).lower()
+    spellings = [text.lower(), word, word.replace(" ", "_")]
+    if _OPEN_DIPHTHONG.search(word):
+        other = move_tone_to_second_vowel(word)
+        spellings += other, other.replace(" ", "_")
+    return not Vietnamese.Defaults.stop_words.isdisjoint(spellings)
 
 
 def is_space(text: str) -> bool:

@@ -1,16 +1,23 @@
 """What spaCy does not save about word vectors: a checksum, and the attribute of their keys."""
 
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import srsly
+from spacy.attrs import NORM
 from spacy.language import Language
+from spacy.strings import StringStore
+from spacy.vectors import Vectors
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
 from ..errors import InputError
+from .lexemes import norm
 
 
 def vectors_checksum(vocab: Vocab) -> int | None:
@@ -29,10 +36,53 @@ def vectors_settings(attribute: int) -> str:
     return srsly.json_dumps({"mode": "default", "attr": attribute})
 
 
+_are_frozen: ContextVar[bool] = ContextVar("vectors_are_frozen", default=False)
+
+
+@contextmanager
+def vectors_unchanged() -> Iterator[None]:
+    """In this thread, adding to a pipeline's vectors does nothing."""
+    token = _are_frozen.set(True)
+    try:
+        yield
+    finally:
+        _are_frozen.reset(token)
+
+
+class PipelineVectors(Vectors):
+    def __contains__(self, key: Any) -> bool:
+        """`is_oov` asks for a word's text, whatever the vectors are keyed by."""
+        if key in self.key2row:
+            return True
+        is_keyed_by_norm = self.attr == NORM and key in self.strings
+        return is_keyed_by_norm and self.strings[norm(self.strings.as_string(key))] in self.key2row
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (
+            self.to_bytes(exclude=["strings", "vectors.cfg"]),
+            self.attr,
+            self.strings,
+        )
+
+    def add(self, key: Any, **where: Any) -> int:
+        return -1 if _are_frozen.get() else super().add(key, **where)
+
+    def resize(self, shape: Any, inplace: bool = False) -> Any:
+        return [] if _are_frozen.get() else super().resize(shape, inplace)
+
+
+def _rebuild(saved: bytes, attribute: int, strings: StringStore) -> Vectors:
+    return PipelineVectors(strings=strings, attr=attribute).from_bytes(saved)
+
+
 def key_vectors_by(vocab: Vocab, attribute: int) -> None:
-    vectors: Any = vocab.vectors
-    if vectors.mode == "default" and vectors.attr != attribute:
-        vectors.from_bytes(srsly.msgpack_dumps({"vectors.cfg": vectors_settings(attribute)}))
+    old: Any = vocab.vectors
+    if old.mode != "default" or (type(old) is PipelineVectors and old.attr == attribute):
+        return
+    vectors = PipelineVectors(strings=vocab.strings, data=old.data, name=old.name, attr=attribute)
+    # Only loading tells the table which of its rows are taken.
+    vectors.from_bytes(srsly.msgpack_dumps({"key2row": srsly.msgpack_dumps(old.key2row)}))
+    vocab.vectors = vectors
 
 
 def check_vectors(nlp: Language) -> None:

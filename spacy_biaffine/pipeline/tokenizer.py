@@ -21,6 +21,8 @@ from ..text.words.boundary_model import BoundaryModel
 from ..text.words.corrected_pyvi import CorrectedPyvi
 from ..text.words.corrections import Corrections
 from .lexemes import extend_vocab
+from .memory_zones import share_zones
+from .retokenizing import VietnameseDoc
 
 Part = TypeVar("Part")
 
@@ -108,7 +110,7 @@ class VietnameseTokenizer:
 
     def __call__(self, text: str) -> Doc:
         tokens = self.segmenter(text)
-        doc = Doc(self.vocab, words=tokens.words, spaces=tokens.spaces)
+        doc = VietnameseDoc(self.vocab, words=tokens.words, spaces=tokens.spaces)
         if tokens.block_starts:
             starts = np.zeros(len(doc), np.uint64)
             starts[[0, *tokens.block_starts]] = 1
@@ -150,6 +152,7 @@ def _read_part(path: str, read: Callable[[bytes], Part], command: str) -> Part:
 
 
 def _create(words: list[str], nlp: Language, **options: Any) -> VietnameseTokenizer:
+    share_zones(nlp)
     return VietnameseTokenizer(nlp.vocab, words, **options)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from ..annotations.cells import Formatted
 from ..annotations.items import Parsed
 from ..tasks.registry import TASKS
 
@@ -12,17 +13,20 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def dump_line(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False, default=Formatted.plain)
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def carried_fields(parsed: Parsed) -> dict[str, Any]:
-    """A record's fields, or else where the item came from."""
+    """A record's fields, and where the item came from."""
     if (passage := parsed.passage) is None:
         (sentence,) = parsed.sentences
         fields = {"source": f"{sentence.source}:{sentence.first_line}"}
         return fields | ({"sent_id": name} if (name := sentence.metadata("sent_id")) else {})
-    return {"source": passage.place} if passage.fields is None else passage.other_fields
+    name = "source"
+    while name in (passage.fields or ()):
+        name += "_place"
+    return passage.other_fields | {name: passage.place}
 
 
 def beside(fields: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
@@ -45,5 +49,5 @@ def format_document(parsed: Parsed) -> str:
         task.add_to_json(parsed.doc, document)
     fields, passage = carried_fields(parsed), parsed.passage
     if passage and passage.fields and passage.text_field.lower() != "text":
-        fields = passage.fields
+        fields = passage.fields | fields
     return dump_line(beside(fields, document)) + "\n"

@@ -17,9 +17,12 @@ from ..io.treebanks import recognise
 from ..io.writing import check_outputs, open_output
 from . import html_page
 from .json_lines import dump_line, format_document
-from .rows import clause_rows, word_rows
-from .spreadsheets import write_csv, write_xlsx
+from .rows import CLAUSE_ROWS, WORD_ROWS, row_lines
+from .sentence_ids import SentenceIds
+from .spreadsheets import dump_cells, write_delimited
+from .suffixes import check_suffix
 from .terminal_tree import draw_tree
+from .xlsx import write_xlsx
 
 Render = Callable[[Parsed], Iterator[str]]
 
@@ -40,9 +43,22 @@ class OutputFormat:
     needs_probabilities: bool = False
     # Whether a record without words still shows in it.
     keeps_empty_records: bool = False
+    has_ids: bool = False
+    # What it renders for `--rows clauses`.
+    render_clauses: Render | None = None
 
-    def write(self, output: IO[str], texts: Iterable[str], first_number: int = 1) -> None:
+    def write(
+        self,
+        output: IO[str],
+        texts: Iterable[str],
+        first_number: int = 1,
+        ids: SentenceIds | None = None,
+    ) -> None:
+        """`ids` has those of the files before this one."""
+        numbered: Iterable[str]
         numbered = (t.replace(NUMBER, str(n)) for n, t in enumerate(texts, start=first_number))
+        if self.has_ids:
+            numbered = map((ids or SentenceIds()).distinct, numbered)
         self.write_texts(output, itertools.chain([self.header], numbered, [self.footer]))
 
 
@@ -75,8 +91,14 @@ def _brackets(sentence: Sentence) -> str:
 
 
 _of_rows = partial(OutputFormat, needs_probabilities=True, keeps_empty_records=True)
+_clause_lines = partial(row_lines, CLAUSE_ROWS, dump_line)
+_table = partial(
+    _of_rows,
+    render=partial(row_lines, WORD_ROWS, dump_cells),
+    render_clauses=partial(row_lines, CLAUSE_ROWS, dump_cells),
+)
 OUTPUT_FORMATS = {
-    "conllu": OutputFormat(".conllu", _conllu),
+    "conllu": OutputFormat(".conllu", _conllu, has_ids=True),
     "json": OutputFormat(".jsonl", lambda p: iter([format_document(p)]), keeps_empty_records=True),
     "tree": OutputFormat(".txt", _each(draw_tree), needs_probabilities=True),
     "html": OutputFormat(
@@ -86,14 +108,14 @@ OUTPUT_FORMATS = {
         html_page.FOOTER,
         needs_probabilities=True,
     ),
-    "clauses": _of_rows(".jsonl", clause_rows),
-    "csv": _of_rows(".csv", word_rows, write_texts=write_csv),
-    "xlsx": _of_rows(".xlsx", word_rows, write_texts=write_xlsx),
+    "clauses": _of_rows(".jsonl", _clause_lines, render_clauses=_clause_lines),
+    "csv": _table(".csv", write_texts=partial(write_delimited, ",")),
+    "tsv": _table(".tsv", write_texts=partial(write_delimited, "\t")),
+    "xlsx": _table(".xlsx", write_texts=write_xlsx),
     "sdp": OutputFormat(".sdp", _sdp(frames=True), f"{sdp.HEADER}\n"),
     "sdp2014": OutputFormat(".sdp", _sdp(frames=False)),
     "brackets": OutputFormat(".ptb", _each(_brackets)),
 }
-SPREADSHEETS = ("csv", "xlsx")
 
 
 def write_treebanks(parts: Sequence[tuple[Path, list[Sentence]]]) -> None:
@@ -101,6 +123,7 @@ def write_treebanks(parts: Sequence[tuple[Path, list[Sentence]]]) -> None:
     check_outputs([path for path, _ in parts], make_folders=True)
     with ExitStack() as stack:
         for path, sentences in parts:
+            check_suffix(str(path), ["conllu", "sdp", "brackets"], "a treebank")
             name = recognise(path.name, "", is_treebank=True)
             if name == "sdp" and all(sentence.format == "sdp2014" for sentence in sentences):
                 name = "sdp2014"

@@ -1,7 +1,7 @@
 """A parse as flat rows, one for each word or each clause, after the input's other fields."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..annotations.clauses import find_clauses
 from ..annotations.items import PROBABILITY, Parsed
@@ -18,7 +18,7 @@ from ..annotations.sentence import (
     Sentence,
     misc_value,
 )
-from .json_lines import beside, carried_fields, dump_line
+from .json_lines import beside, carried_fields
 
 _WORD_COLUMNS = {"word": FORM, "lemma": LEMMA, "pos": UPOS, "tag": XPOS, "morph": FEATS}
 _CLAUSE_COLUMNS = "subject predicate object arguments negated question passive confidence".split()
@@ -43,9 +43,10 @@ def _word_rows(sentence: Sentence) -> Iterator[dict[str, Any]]:
 
 
 def _clause_rows(sentence: Sentence) -> Iterator[dict[str, Any]]:
+    text = sentence.text()
     for clause in find_clauses(sentence):
         yield {
-            "sentence": sentence.text(),
+            "sentence": text,
             "subject": clause.subject and clause.subject.text,
             "predicate": clause.predicate.text,
             "object": clause.object and clause.object.text,
@@ -57,28 +58,40 @@ def _clause_rows(sentence: Sentence) -> Iterator[dict[str, Any]]:
         }
 
 
-def word_rows(parsed: Parsed) -> Iterator[str]:
-    names = ["word_number", *_WORD_COLUMNS, "head", "head_word", "dep", "arc_prob"]
-    return _lines(parsed, _word_rows, names)
+class RowKind(NamedTuple):
+    rows_of: Callable[[Sentence], Iterable[dict[str, Any]]]
+    columns: list[str]
 
 
-def clause_rows(parsed: Parsed) -> Iterator[str]:
-    return _lines(parsed, _clause_rows, ["sentence", *_CLAUSE_COLUMNS])
+WORD_ROWS = RowKind(
+    _word_rows, ["word_number", *_WORD_COLUMNS, "head", "head_word", "dep", "arc_prob"]
+)
+CLAUSE_ROWS = RowKind(_clause_rows, ["sentence", *_CLAUSE_COLUMNS])
 
 
-def _lines(
-    parsed: Parsed, rows_of: Callable[[Sentence], Iterable[dict[str, Any]]], names: list[str]
+def row_lines(
+    kind: RowKind, dump: Callable[[dict[str, Any]], str], parsed: Parsed
 ) -> Iterator[str]:
     """JSON Lines, a text for each sentence. A record that gives no row gets an empty one."""
     fields = carried_fields(parsed)
+    by_word = _fields_by_word(parsed, fields) if kind is WORD_ROWS else {}
 
     def line(number: int | None, row: dict[str, Any]) -> str:
-        return dump_line(beside(fields, {"sentence_number": number, **row})) + "\n"
+        own = {name: values[row["word_number"] - 1] for name, values in by_word.items()}
+        return dump(beside(fields | own, {"sentence_number": number, **row})) + "\n"
 
     texts = [
-        "".join(line(number, row) for row in rows_of(sentence))
+        "".join(line(number, row) for row in kind.rows_of(sentence))
         for number, sentence in enumerate(parsed.sentences, start=1)
     ]
     if not any(texts) and parsed.passage and parsed.passage.fields is not None:
-        texts = [line(None, dict.fromkeys(names))]
+        texts = [line(None, dict.fromkeys(kind.columns))]
     return iter(texts)
+
+
+def _fields_by_word(parsed: Parsed, fields: dict[str, Any]) -> dict[str, list[Any]]:
+    """Lists with a value for each given word, such as its tag."""
+    words = parsed.passage and parsed.passage.words
+    if not words or [len(sentence.words) for sentence in parsed.sentences] != [len(words)]:
+        return {}
+    return {k: v for k, v in fields.items() if isinstance(v, list) and len(v) == len(words)}

@@ -167,3 +167,15 @@ def _softmax() -> Any:
 def softmax_rows(scores: np.ndarray) -> np.ndarray:
     """In float32. numpy is several times slower along a short axis."""
     return _softmax().run(["chances"], {"scores": scores.astype(np.float32, copy=False)})[0]
+
+
+@cache
+def widest_weight() -> int:
+    """127 where the processor multiplies full bytes exactly, as ARM and every kind of VNNI do.
+
+    A transformer needs the eighth bit. This tries the largest product, and trusts no list of flags.
+    """
+    rows, graph = np.full((4, 64), 127, np.float32), Graph()
+    rounded = graph.round(graph.input("rows", np.float32), 1)
+    session = graph.compile(product=graph.affine(rounded, np.ones((16, 64), "f"), limit=127))
+    return 127 if np.allclose(session.run_rows(0, rows=rows), 127 * 64, rtol=1e-4) else WEIGHT_LIMIT

@@ -16,14 +16,21 @@ def is_worker() -> bool:
     return multiprocessing.parent_process() is not None
 
 
+def usable_cores() -> int:
+    """In a container, the machine may have many more."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def thread_count() -> int:
     """torch's number where it is loaded. Otherwise the number that it would choose."""
     if is_worker():
         return 1
     if torch := sys.modules.get("torch"):
-        return torch.get_num_threads()
+        return min(torch.get_num_threads(), usable_cores())
     wanted = os.environ.get("OMP_NUM_THREADS", "")
-    return int(wanted) if wanted.isdecimal() else os.cpu_count() or 1
+    return min(int(wanted), usable_cores()) if wanted.isdecimal() else usable_cores()
 
 
 def map_parts(function: Callable[[slice], Any], rows: int, *, work: int, parts: int) -> list[Any]:

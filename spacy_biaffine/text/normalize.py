@@ -80,7 +80,6 @@ def normalize_syllable(syllable: str) -> str:
     return _respell(syllable)
 
 
-@lru_cache(maxsize=20_000)
 def _respell(syllable: str) -> str:
     syllable = "".join(normalize_characters(syllable).split())
     if syllable.isascii():

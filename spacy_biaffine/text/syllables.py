@@ -1,7 +1,6 @@
 """Split a string without spaces into syllables, punctuation and things that stay whole."""
 
 import re
-from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -19,7 +18,7 @@ _EXTENSIONS = (
 
 
 def _any_of(words: str) -> str:
-    return "(?i:" + "|".join(words.split()) + ")"
+    return "(?i:" + "|".join(map(re.escape, words.split())) + ")"
 
 
 _URL_TAIL = r"""(?:[^\s()<>\[\]"]|\([^\s()]{0,200}\))*(?<![.,;:!?'])"""
@@ -88,7 +87,6 @@ def split_syllables(chunk: str, pattern: regex.Pattern = _PIECE) -> list[str]:
     return [chunk[start:end] for start, end in pairwise(cuts)]
 
 
-@lru_cache(maxsize=20_000)
 def is_vietnamese_syllable(syllable: str) -> bool:
     return bool(_SYLLABLE.fullmatch(strip_diacritics(syllable).lower()))
 

@@ -10,7 +10,7 @@ import sys
 import conllu
 import pytest
 import srsly
-from helpers import INPUTS, SAMPLE, python
+from helpers import INPUTS, SAMPLE, messages, python
 
 from spacy_biaffine.io.saved_tokenizer import BUNDLED
 
@@ -91,9 +91,9 @@ def test_real_conllu_keeps_its_other_lines(cli, data):
     assert kept(cli("parse", path)) == kept(path.read_text(encoding="utf-8"))
 
 
-def test_output_may_be_the_input_and_survives_an_error(parse, cli, tmp_path):
+def test_conllu_may_be_parsed_in_place_and_survives_an_error(parse, cli, tmp_path):
     path = tmp_path / "in.txt"
-    parse("Chim bay.", "--output", path)
+    parse(parse("Chim bay."), "--output", path)
     good = path.read_bytes()
     assert column(good.decode(), "form") == [["Chim", "bay", "."]]
     message = cli("parse", path, CASES / "error-spaces-for-tabs.conllu", "-o", path, fails=True)
@@ -161,7 +161,7 @@ def test_it_streams_and_ends_quietly(ending, status):
                 process.send_signal(signal.SIGINT)
                 process.stdout.read()
             process.stdout.close()
-            assert (process.stderr.read(), process.wait()) == (b"", status)
+            assert (messages(process.stderr.read()), process.wait()) == ([], status)
         source.kill()
 
 

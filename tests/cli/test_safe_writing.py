@@ -16,6 +16,7 @@ def folder(model, tmp_path, monkeypatch):
     shutil.copy(TRAIN, "locked.conllu")
     Path("locked.conllu").chmod(0o444)
     Path("link.conllu").symlink_to("tb.conllu")
+    Path("r.csv").write_text("id,text\n1,a\n")
     Path("v.vec").write_text("a 1 2\n")
     Path("text.txt").write_text("a b c d .\n")
     shutil.copytree(model, "pipeline")
@@ -49,7 +50,17 @@ def contents(folder):
         ("train-vectors text.txt tb.conllu", "is not a word2vec file"),
         ("train-elmo text.txt project", "did not write this"),
         ("label text.txt --words 9 -o project --model pipeline", "did not write"),
-        ("convert tb.conllu --split 9:1 -o tb.conllu dev.ptb", "has no brackets"),
+        ("convert tb.conllu --split 9:1 -o other.conllu dev.ptb", "has no brackets"),
+        ("convert tb.conllu --split 9:1 -o tb.conllu dev.conllu", "also an input"),
+        ("convert tb.conllu --without-xpos -o tb.conllu", "also an input"),
+        ("parse r.csv --rows clauses -o r.csv", "also an input"),
+        ("parse text.txt -o ./text.txt", "also an input"),
+        ("parse tb.conllu --least-certain 1 -o link.conllu", "also an input"),
+        ("parse project -o project/0.conllu", "also an input"),
+        ("segment text.txt -o text.txt", "also an input"),
+        ("segment annotated -o annotated/notes.txt", "also an input"),
+        ("export pipeline pipeline --half", "also the input"),
+        ("train tb.conllu --source pipeline -o pipeline", "also the source"),
         ("convert tb.conllu --split 9:1 -o a.conllu ./a.conllu", "two outputs"),
         ("convert tb.conllu --split 9:1 -o tb.conllu locked.conllu", "read-only"),
         ("parse text.txt -o locked.conllu", "read-only"),
@@ -85,3 +96,9 @@ def test_a_failed_export_leaves_the_old_pipeline(cli, folder, monkeypatch):
     monkeypatch.setattr(spacy.Language, "to_disk", fill_the_disk)
     assert "No space left" in cli("export", "annotated", "pipeline", fails=True)
     assert contents(folder) == before
+
+
+def test_a_file_that_the_shell_redirects_is_an_input(cli, folder, monkeypatch):
+    with open("text.txt") as file:
+        monkeypatch.setattr("sys.stdin", file)
+        assert "also an input" in cli("segment", "-o", "text.txt", fails=True)

@@ -8,11 +8,14 @@ from pathlib import Path
 
 import pytest
 import spacy
-from helpers import TRAIN, from_config, python
+from helpers import ROOT, TRAIN, from_config, python
 
 from spacy_biaffine.cli.main import run
 from spacy_biaffine.errors import InputError
 from spacy_biaffine.io.treebanks import read_treebank
+from spacy_biaffine.tasks.registry import TASKS
+from spacy_biaffine.training.adapting.finishing import finish
+from spacy_biaffine.training.adapting.scoring import Dev
 
 
 @pytest.fixture(autouse=True)
@@ -72,6 +75,37 @@ def test_fine_tuning_learns_labels_and_words_and_continues_after_an_interruption
         sorted(os.listdir()) == ["mine.conllu", "out"]
         and ".run" not in Path("out/config.cfg").read_text()
     )
+
+
+def test_a_pipeline_that_got_worse_is_not_saved(cli, model, capsys):
+    wrong = TRAIN.read_text(encoding="utf-8").replace("nsubj", "obl").replace("\tobj", "\tdet")
+    Path("wrong.conllu").write_text(wrong, encoding="utf-8")
+    options = "--source", model, "--steps", 60, "--training.optimizer.learn_rate=0.1"
+    assert (
+        run(list(map(str, ["train", "wrong.conllu", "--dev", TRAIN, "-o", "out", *options]))) == 1
+    )
+    errors = capsys.readouterr().err
+    assert "288 words, too few to tell" in errors
+    assert re.search("Nothing was saved.*LAS on raw text fell from", errors.splitlines()[-1])
+    assert os.listdir() == ["wrong.conllu"]
+
+
+def test_words_that_hurt_on_dev_are_not_taught(model):
+    nlp, dev = spacy.load(model), read_treebank(TRAIN)
+    wrong = read_treebank(TRAIN)
+    for sentence in wrong:
+        sentence.rows = [[str(i), s, *"________"] for i, s in enumerate(sentence.text().split(), 1)]
+    outcome = finish(nlp, spacy.load(model), wrong * 3, Dev(dev, TASKS["trees"]))
+    assert "worse on dev" in outcome.note and not outcome.losses
+    assert nlp.make_doc("Học sinh đọc sách")[0].text == "Học sinh"
+
+
+def test_the_first_tokenizer_learns_words_through_the_bundled_boundaries():
+    nlp, gold = spacy.load(ROOT / "tests/release/37883ce/trees"), read_treebank(TRAIN)
+    for row in (row for sentence in gold for row in sentence.rows if row[1] == "thư"):
+        row[1] = "thư tay"
+    assert "bundled" in finish(nlp, None, gold, Dev(gold, TASKS["trees"])).note
+    assert nlp.make_doc("Bác sĩ viết thư tay.")[2].text == "thư tay"
 
 
 def test_a_preset_trains_with_the_bundled_vectors(cli):

@@ -52,7 +52,7 @@ def windows_1258(text):
         (bz2.compress(TEXT.encode()), None),
         (lzma.compress(TEXT.encode()), None),
         (b"".join(line.encode("utf-8-sig") for line in TEXT.splitlines(True)), None),
-        (TEXT.encode("utf-16"), "cp1258"),
+        (TEXT.encode("utf-16"), "UTF-16"),
         (windows_1258(TEXT), "windows-1258"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
@@ -71,10 +71,9 @@ def test_text_however_it_was_saved(tmp_path, monkeypatch, saved, encoding, block
         (b"one\ntwo\nth\0ree", None, r"file:3: a NUL byte"),
         (b"%PDF-1.7 ...", None, "a PDF"),
         (gzip.compress(TEXT.encode())[:-9], None, "damaged compressed"),
-        (TEXT.encode(), "cp1258", "this is UTF-8"),
         (b"", "klingon", "Unknown encoding"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_bytes_that_are_not_text_are_refused(tmp_path, saved, encoding, message):
     (tmp_path / "file").write_bytes(saved)

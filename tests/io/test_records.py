@@ -44,7 +44,7 @@ def read(path, **options):
     items = list(Reader(**options).read(path))
     if rejected := next((item for item in items if isinstance(item, Rejected)), None):
         raise InputError(rejected.reason)
-    return [(item.text, item.other_fields) for item in items]
+    return [(i.text, {name: str(cell) for name, cell in i.other_fields.items()}) for i in items]
 
 
 @pytest.fixture

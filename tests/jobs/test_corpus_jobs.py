@@ -11,7 +11,7 @@ import psutil
 import pytest
 import srsly
 from filelock import FileLock
-from helpers import SAMPLE, TRAIN, python
+from helpers import SAMPLE, TRAIN, messages, python
 
 from spacy_biaffine.cli.main import run
 from spacy_biaffine.io.saved_tokenizer import BUNDLED
@@ -193,5 +193,5 @@ def test_a_lost_scheduler_is_one_line(corpus, tmp_path):
             result = pool.submit(python, *arguments, check=False, timeout=240)
             wait_for((tmp_path / "out/part-000001.conllu").exists)
             scheduler.kill()
-    errors = result.result().stderr.decode()
+    errors = "".join(f"{line}\n" for line in messages(result.result().stderr))
     assert result.result().returncode == 1 and errors.count("\n") == 1 and "Lost the Dask" in errors

@@ -23,6 +23,8 @@ def pipeline(encoder, **overrides):
         f"{MODEL}.name": str(encoder),
         f"{MODEL}.tuned_layers": 1,
         f"{MODEL}.bands": 0,
+        f"{MODEL}.depth": 0,
+        f"{MODEL}.mixed_layers": 2,
         f"{MODEL}.precision": "float32",
         "components.biaffine_parser.model.members": 1,
         "components.biaffine_parser.model.projection": 0,
@@ -126,7 +128,9 @@ def test_phobert_trains_saves_loads_saves_again_and_packages(phobert, tmp_path, 
     assert analysis(spacy.load(tmp_path / "second")(TEXT)) == analysis(nlp(TEXT))
     wheel = cli("package", "--model", tmp_path / "second", "-o", tmp_path / "dist").split()[-2]
     with zipfile.ZipFile(wheel) as archive:
-        config = archive.read("vi_biaffine/vi_biaffine-0.2.0/config.cfg").decode()
+        config = archive.read(
+            next(n for n in archive.namelist() if n.endswith("config.cfg"))
+        ).decode()
     assert str(tmp_path) not in config and str(SAMPLE) not in config
 
 

@@ -49,6 +49,7 @@ def test_the_smoke_workflow_goes_from_nothing_to_a_wheel(tmp_path):
     for name in ("configs", "scripts", "assets/sample"):
         shutil.copytree(ROOT / name, tmp_path / name)
     shutil.copy(ROOT / "project.yml", tmp_path)
+    shutil.copytree(ROOT / "spacy_biaffine", tmp_path / "spacy_biaffine")
     python("-m", "spacy", "project", "run", "smoke", cwd=tmp_path, env=OFFLINE)
     assert json.loads((tmp_path / "metrics/smoke.json").read_text())["raw"]["total"]["LAS"] > 35
     expected = parse_with(tmp_path / "training/smoke/pipeline")
@@ -90,6 +91,16 @@ def test_the_bundled_pipeline_gets_a_thin_wheel(cli, tmp_path):
     assert (checkout / "vi_biaffine/__init__.py").read_text() == (
         site / "vi_biaffine/__init__.py"
     ).read_text()
+
+
+def test_pip_takes_a_retrained_pipelines_wheel_for_another(cli, model, tmp_path):
+    first, _ = cli("package", "--model", model, "-o", tmp_path).split()
+    second, _ = cli(
+        "package", "--model", ROOT / "tests/release/61f4b1f/trees", "-o", tmp_path
+    ).split()
+    assert first != second and list(tmp_path.glob("vi_*")) == [Path(second)]
+    assert parse_from_wheels(tmp_path, tmp_path / "site")[1] == "1:ROOT"
+    assert "torch" not in names(Distribution.at(next(tmp_path.glob("site/vi_*-info"))).requires)
 
 
 def test_setup_lists_every_package():

@@ -282,7 +282,10 @@ def test_threads_that_start_at_once_get_the_results_of_one(model):
     try:
         for _ in range(3):
             load_pyvi_weights.cache_clear()
-            nlp, start = spacy_biaffine.load(ROOT / "tests/release/trees"), threading.Barrier(8)
+            nlp, start = (
+                spacy_biaffine.load(ROOT / "tests/release/37883ce/trees"),
+                threading.Barrier(8),
+            )
             nlp.add_pipe("vi_morphology")
 
             def work(_, nlp=nlp, start=start):

@@ -99,7 +99,10 @@ def test_table_9_trains_with_a_transformer(factory, file, score, tiny_encoder, c
     assert spacy.load(tmp_path).evaluate(data)[score] > 0.9
     cli("evaluate", path, "--model", tmp_path, "--keep-tags")
     assert not cli.errors
-    cli("parse", path, "--model", tmp_path)
+    assert cli("parse", path, "--model", tmp_path) == cli(
+        "parse", path, "--model", tmp_path, "--keep-tags"
+    )
+    cli("parse", ROOT / "assets/sample/text.txt", "--model", tmp_path)
     assert "reads LEMMA and TAG" in cli.errors
 
 
@@ -123,7 +126,7 @@ def test_spacys_own_commands_take_the_shipped_configs(name, tiny_encoder, model,
             tmp_path / "a.cfg", interpolate=False
         )
     with suppress(SystemExit):  # It counts so small a treebank as an error.
-        debug_data(tmp_path / "a.cfg")
+        debug_data(tmp_path / "a.cfg", silent=False, no_format=False)
     report = capsys.readouterr().out
     assert "40 training docs" in report and "Summary" in report
     assert [

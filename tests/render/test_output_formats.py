@@ -98,7 +98,7 @@ def test_records_keep_their_fields_and_load_as_docs(cli, nlp, model, tmp_path):
         ("[" * 100_000, "not one JSON object"),
         ("[]", "not a JSON object"),
         ('{"body": "a"}', "--text-field"),
-        ('{"text": null}', "is null, not a string"),
+        ('{"text": true}', "is not a text"),
         ('{"text": "\\ud800"}', "not Unicode"),
         ('{"text": "\\u0000"}', "NUL"),
     ],
@@ -137,7 +137,7 @@ def test_spreadsheets_keep_the_columns_and_hold_no_formula(cli, model, tmp_path,
     import openpyxl
     import pandas
 
-    risky = ["=1+1", "+84", "-a", "@x", " =1"]
+    risky = ["=1+1", "+84+1", "-a", "@x", " =1"]
     records = [{"word": note, "text": "Học sinh đọc sách."} for note in risky]
     records += [{"word": "\x1b", "text": "", "=late": "ệ"}]
     (source := tmp_path / "a.json").write_text(json.dumps(records))

@@ -1,5 +1,7 @@
 """The runtime against torch, which is its oracle."""
 
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -10,8 +12,10 @@ from spacy_biaffine.layers.blocks import aoi, biaf, bilstm, diagonal_biaf, resid
 from spacy_biaffine.layers.parser_model import parser_model
 from spacy_biaffine.layers.word_features import character_cnn, embed
 from spacy_biaffine.nn.scorers import Encoded
+from spacy_biaffine.runtime import onnx_graph
 from spacy_biaffine.runtime.array_network import ArrayNetwork
 from spacy_biaffine.runtime.backend import present
+from spacy_biaffine.runtime.threads import thread_count
 
 LENGTHS = np.array([7, 3, 5])
 NETWORKS = {
@@ -155,3 +159,25 @@ def test_weights_that_do_not_fit_the_config_are_refused(model, change):
 def test_a_stack_names_the_layers_that_it_takes(layers):
     with pytest.raises(InputError, match="convolution DISTANCE"):
         residual_stack(layers)
+
+
+def test_threads_stay_within_the_cores_that_the_process_may_use(monkeypatch):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 1, 2}, raising=False)
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setattr("multiprocessing.parent_process", lambda: None)
+    monkeypatch.setattr("torch.get_num_threads", lambda: 64)
+    assert thread_count() == 3
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    assert thread_count() == 3
+
+
+def test_weights_are_as_wide_as_this_processor_multiplies_exactly():
+    def is_exact(limit):
+        generator, graph = np.random.default_rng(0), onnx_graph.Graph()
+        rows, weight = (generator.choice([-1, 1], (40, 256)).astype("f") for _ in range(2))
+        rounded = graph.round(graph.input("rows", np.float32), 1 / 127)
+        session = graph.compile(product=graph.affine(rounded, weight, limit=limit))
+        return np.allclose(session.run_rows(0, rows=rows), rows @ weight.T, atol=1e-2)
+
+    assert onnx_graph.widest_weight() == max(filter(is_exact, [63, 127]))

@@ -146,7 +146,7 @@ def test_lemmas_are_the_forms_also_after_a_memory_zone(nlp):
 
 def test_distinct_words_give_each_token_its_form(nlp):
     docs = [nlp.make_doc(text) for text in ("Hoà và hoà và Hoà  k", "", "k đi k")]
-    docs[2][0].norm_ = "không"
+    docs[0][-1].norm_, docs[2][0].norm_, docs[2][2].norm_ = "k", "không", "k"
     plain = [normalize_word(meant_spelling(t.text, t.norm_)) for doc in docs for t in doc]
     assert word_forms(docs) == plain and len(Spellings(docs).distinct()[0]) < len(plain)
     assert plain.count("không") == 1

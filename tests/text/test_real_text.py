@@ -138,7 +138,7 @@ def test_long_sentences_are_cut_at_their_best_boundaries(nlp):
 
 @pytest.mark.parametrize(
     "unit, tokens_per_unit",
-    [("a", 0), ("ệ", 0), ("1-", 0), ("e\u0301\u200b", 0), ("\u0323\u0301", 0), ("@", 1), ("🇻🇳", 1)],
+    [("a", 0), ("ệ", 0), ("1-", 0), ("e\u0301\u200b", 0), ("\u0323\u0301", 0), ("%", 1), ("🇻🇳", 1)],
 )
 def test_a_huge_run_is_split_as_a_short_one_is(nlp, unit, tokens_per_unit):
     count = 30_000 // len(unit)
@@ -177,7 +177,7 @@ def test_loading_a_tokenizer_replaces_its_words(model):
 
 
 def test_a_saved_tokenizer_uses_its_own_tables(nlp):
-    saved = srsly.msgpack_loads(nlp.tokenizer.to_bytes())
+    saved = srsly.msgpack_loads(Segmenter().to_bytes())
     assert "Viet-Trung Tran" in saved["crf"]["licence"]
     saved["crf"]["features"]["bias"] = -1000
     tokenizer = VietnameseTokenizer(nlp.vocab).from_bytes(srsly.msgpack_dumps(saved))
@@ -216,3 +216,8 @@ def test_a_sentence_parses_the_same_alone_and_in_a_batch(nlp, texts):
 )
 def test_the_first_tokenizer_tells_a_place_from_a_sentence_after_an_abbreviation(text, count):
     assert len(list(segment_text(Segmenter(), text))) == count
+
+
+@pytest.mark.parametrize("word", ["tập", "tép", "top", "this"])
+def test_a_dot_in_an_abbreviation_matches_no_letter(nlp, word):
+    assert words(nlp.make_doc(f"xem {word}. rồi về"))[1:3] == [word, "."]

@@ -92,6 +92,6 @@ def test_all_the_open_gold_holds_no_test_sentence(data):
 
 
 def test_open_gold_is_added_to_a_users_treebank_when_asked(data):
-    gold = vtb(data, "all", train=TRAIN, test=data / "vtb-earlier/s1001.conllu")
+    gold = vtb(data, "all", train=TRAIN, test=data / "vtb-earlier/r2.11-dev.conllu")
     assert sum(not s.metadata(STYLE) for s in gold.train) == 40 < len(gold.train) - 5000
-    assert [len(part.sentences) for part in gold.parts if "s1001" in part.source] == [0]
+    assert [len(part.sentences) for part in gold.parts if "r2.11" in part.source] == [0]

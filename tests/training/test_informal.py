@@ -5,7 +5,7 @@ from helpers import assert_trees, examples
 
 from spacy_biaffine.text.spelling.chat import SPELLINGS, is_emoji
 from spacy_biaffine.training.augmenting import informal
-from spacy_biaffine.training.augmenting.basic import title_case
+from spacy_biaffine.training.augmenting.basic import chat_spellings, title_case
 
 
 def spoil(nlp, augmenter):
@@ -36,7 +36,7 @@ def test_emoji_are_symbols_that_hang_from_the_root(nlp):
 @pytest.mark.parametrize(
     "augmenter, is_right",
     [
-        (informal.chat_spellings, lambda old, new: (new.text, old.lower_) in SPELLINGS),
+        (chat_spellings, lambda old, new: (new.text, old.lower_) in SPELLINGS),
         (informal.loanwords, lambda old, new: old.pos_ in ("NOUN", "VERB", "ADJ")),
         (title_case, lambda old, new: new.text.istitle() and new.lower_ == old.lower_),
     ],
