@@ -16,6 +16,7 @@ from pathlib import Path
 from informal_cases import faults
 from public_data import asset
 from spacy.language import Language
+from spacy.tokens import Token
 
 import spacy_biaffine
 from spacy_biaffine.annotations.sentence import FORM
@@ -71,6 +72,13 @@ def _syllables(text: str) -> list[str]:
     return re.findall(r"\w+", normalize_word(text).lower())
 
 
+def _readings(token: Token) -> Iterator[tuple[str, str]]:
+    own, read = _syllables(token.text), _syllables(token.norm_)
+    if len(own) != len(read):
+        read = [syllable if syllable in read else " ".join(read) for syllable in own]
+    return zip(own, read, strict=True)
+
+
 def restored_syllables(nlp: Language, path: Path) -> Iterator[tuple[str, str, str]]:
     """As typed, as meant and as read, in the pairs whose two sides have as many syllables."""
     with path.open(encoding="utf-8", newline="") as file:
@@ -79,19 +87,14 @@ def restored_syllables(nlp: Language, path: Path) -> Iterator[tuple[str, str, st
         typed, meant = _syllables(original), _syllables(normal)
         if len(typed) != len(meant):
             continue
-        read, rest = [], iter(nlp.make_doc(original))
-        for syllable in typed:
-            if not read:
-                # The tokens that spell the next syllables, of which one may be cut in two.
-                tokens = [next(t for t in rest if _syllables(t.text))]
-                while not "".join(_syllables("".join(t.text for t in tokens))).startswith(syllable):
-                    tokens.append(next(rest))
-                own = _syllables("".join(token.text for token in tokens))
-                read = _syllables(" ".join(token.norm_ for token in tokens))
-                if len(read) != len(own):
-                    is_same = "".join(read) == "".join(own)
-                    read = own if is_same else [s if s in read else " ".join(read) for s in own]
-            yield syllable, meant.pop(0), read.pop(0)
+        pieces = (pair for token in nlp.make_doc(original) for pair in _readings(token))
+        for syllable, wanted in zip(typed, meant, strict=True):
+            # The tokenizer may have cut a syllable in parts.
+            own, read = "", []
+            while len(own) < len(syllable):
+                piece, reading = next(pieces)
+                own, read = own + piece, [*read, reading]
+            yield syllable, wanted, syllable if "".join(read) == syllable else " ".join(read)
 
 
 def restoring_scores(nlp: Language, path: Path) -> dict[str, str]:

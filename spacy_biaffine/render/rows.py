@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ..annotations.clauses import find_clauses
+from ..annotations.clauses import CLAUSE_FIELDS, find_clauses
 from ..annotations.items import PROBABILITY, Parsed
 from ..annotations.sentence import (
     DEPREL,
@@ -21,7 +21,6 @@ from ..annotations.sentence import (
 from .json_lines import beside, carried_fields
 
 _WORD_COLUMNS = {"word": FORM, "lemma": LEMMA, "pos": UPOS, "tag": XPOS, "morph": FEATS}
-_CLAUSE_COLUMNS = "subject predicate object arguments negated question passive confidence".split()
 
 
 def _word_rows(sentence: Sentence) -> Iterator[dict[str, Any]]:
@@ -44,18 +43,7 @@ def _word_rows(sentence: Sentence) -> Iterator[dict[str, Any]]:
 
 def _clause_rows(sentence: Sentence) -> Iterator[dict[str, Any]]:
     text = sentence.text()
-    for clause in find_clauses(sentence):
-        yield {
-            "sentence": text,
-            "subject": clause.subject and clause.subject.text,
-            "predicate": clause.predicate.text,
-            "object": clause.object and clause.object.text,
-            "arguments": [{"role": role, "text": phrase.text} for role, phrase in clause.arguments],
-            "negated": clause.negated,
-            "question": clause.question,
-            "passive": clause.passive,
-            "confidence": None if clause.confidence is None else round(clause.confidence, 3),
-        }
+    return ({"sentence": text} | clause.to_json() for clause in find_clauses(sentence))
 
 
 class RowKind(NamedTuple):
@@ -66,7 +54,7 @@ class RowKind(NamedTuple):
 WORD_ROWS = RowKind(
     _word_rows, ["word_number", *_WORD_COLUMNS, "head", "head_word", "dep", "arc_prob"]
 )
-CLAUSE_ROWS = RowKind(_clause_rows, ["sentence", *_CLAUSE_COLUMNS])
+CLAUSE_ROWS = RowKind(_clause_rows, ["sentence", *CLAUSE_FIELDS])
 
 
 def row_lines(

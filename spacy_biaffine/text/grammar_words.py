@@ -7,12 +7,34 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(word.replace("_", " ") for word in text.split())
 
 
-# The last five are spellings of chat.
-_NEGATORS = _words("không chưa chẳng chả đừng chớ hông hổng ko kh k hok khg")
+_NEGATORS = _words("không chưa chẳng chả đừng chớ hông hổng đếch đéo")
+# As chat spells them, for the times that they are not restored.
+_NEGATORS |= _words("ko kh k hok khg kg hk kô khong")
 # What may follow a negator inside one word. "không chỉ", "không khí" and their like do not negate.
-_AFTER_NEGATOR = _words("thể thể_nào hề phải từng bao_giờ còn được cần nên có")
+_AFTER_NEGATOR = _words("thể thể_nào hề phải từng bao_giờ còn được cần nên có mấy đủ")
 # At the end of a clause, these ask.
 QUESTION_PARTICLES = _NEGATORS - {"đừng", "chớ"} | _words("à hả hở hử nhỉ ư chăng phải_không")
+# After a negator these mean "not only".
+ONLY = _words("chỉ những riêng")
+# After "đâu" these make it deny: "đâu có biết".
+DENIED_BY_DAU = _words("có phải thể được còn cần dám biết")
+# They ask, unless they are denied or mean "any": "ai cũng biết".
+INTERROGATIVES = _words(
+    "ai gì nào đâu sao bao_giờ bao_nhiêu bao_lâu bao_xa thế_nào như_thế_nào tại_sao vì_sao "
+    "làm_sao ra_sao khi_nào lúc_nào ở_đâu làm_gì cái_gì mấy_giờ"
+)
+MAKE_INDEFINITE = _words("cũng đều đó đấy ấy nấy")
+DEGREES = _words(
+    "rất hơi quá khá lắm cực cực_kỳ cực_kì siêu vô_cùng tương_đối hết_sức thật thật_sự thực_sự "
+    "hơi_hơi ghê nhất hơn tạm hoàn_toàn"
+)
+# Their object does what the next verb says: "cho tôi biết".
+CAUSATIVES = _words(
+    "cho bảo mời nhờ giúp khuyên yêu_cầu đề_nghị bắt buộc ép khiến làm dạy để cho_phép gọi thuê "
+    "cử sai nhắc dặn rủ hướng_dẫn thấy"
+)
+# Their object is a tool for what the next verb says: "dùng búa đập".
+INSTRUMENTALS = _words("dùng sử_dụng xài lấy cầm vác rút")
 PASSIVE_MARKERS = _words("bị được")
 
 PRONOUN_TYPES = {

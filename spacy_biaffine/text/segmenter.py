@@ -1,6 +1,7 @@
 """Split text into tokens that add up to it exactly."""
 
 import json
+import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from ..serialization import FORMAT_VERSION, check_format_version
 from .normalize import recase
 from .sentences.blocks import split_blocks
 from .spelling.restorer import Restorer
+from .syllables import is_underscored_word
 from .words.boundary_model import BoundaryModel
 from .words.chunks import (
     INVISIBLE,
@@ -30,6 +32,11 @@ from .words.corrected_pyvi import CorrectedPyvi
 from .words.corrections import Corrections
 from .words.pyvi_weights import CrfWeights
 from .words.user_words import UserWords
+
+_MARKS = frozenset(".,!?")
+_ATTACHED_MARK = re.compile(r"[^\W\dA-Z_]{3}[.,!?](?:\s|$)")
+# Of a segmented text's tokens, about a fifth have several syllables.
+_LEAST_JOINED = 0.08
 
 
 @dataclass
@@ -60,6 +67,15 @@ class Tokens:
         self.words += words[done:]
         self.spaces += spaces[done:]
         return followed
+
+
+def _is_segmented(text: str) -> bool:
+    """Whether all of it is a segmenter's output, with words joined by `_` and every mark apart."""
+    if "_" not in text or _ATTACHED_MARK.search(text):
+        return False
+    chunks = text.split()
+    joined = sum(is_underscored_word(chunk) for chunk in chunks if "_" in chunk)
+    return joined >= max(2, _LEAST_JOINED * len(chunks)) and not _MARKS.isdisjoint(chunks)
 
 
 def _make_reader(key: tuple[Joiner, Restorer | None, int | None]) -> ChunkReader:
@@ -102,7 +118,7 @@ class Segmenter:
         return segmenter
 
     def __call__(self, text: str) -> Tokens:
-        tokens = Tokens()
+        tokens, is_segmented = Tokens(), _is_segmented(text)
         for block in split_blocks(text):
             is_first = not tokens.words
             content = block.lstrip()
@@ -112,7 +128,7 @@ class Segmenter:
             if not is_first:
                 tokens.block_starts.append(len(tokens.words))
             if content:
-                self._segment_block(content, tokens)
+                self._segment_block(content, tokens, is_segmented)
         return tokens
 
     def add_spellings(self, spellings: Mapping[str, str]) -> None:
@@ -134,7 +150,7 @@ class Segmenter:
             if not readings.keys().isdisjoint(range(*span))
         }
 
-    def _segment_block(self, block: str, tokens: Tokens) -> None:
+    def _segment_block(self, block: str, tokens: Tokens, is_segmented: bool) -> None:
         if self.restorer and self.restores:
             reader = self._readers[self.joiner, self.restorer, self.restorer.version]
         else:
@@ -142,7 +158,7 @@ class Segmenter:
         codes = code_points(block)
         syllables = reader(block, codes)
         decide = self._decide_around_invisible if syllables.that_are(INVISIBLE) else self._decide
-        joins, readings = decide(reader, syllables)
+        joins, readings = decide(reader, syllables, is_segmented)
         # Each word's first syllable, and then the end.
         bounds = np.concatenate([~joins, [True]]).nonzero()[0]
         starts, ends = syllables.starts.take(bounds[:-1]), syllables.ends.take(bounds[1:] - 1)
@@ -151,7 +167,9 @@ class Segmenter:
         for word, reading in _word_readings(readings, syllables, bounds).items():
             tokens.readings[first + word + bisect_left(followed, word)] = reading
 
-    def _decide(self, reader: ChunkReader, typed: Syllables) -> tuple[np.ndarray, dict[int, str]]:
+    def _decide(
+        self, reader: ChunkReader, typed: Syllables, is_segmented: bool
+    ) -> tuple[np.ndarray, dict[int, str]]:
         """Whether each syllable joins the one before it, and the readings of some."""
         norms = [syllable.norm for syllable in typed] if self.user_words else []
         forced, spelled = self.user_words.settle(norms)
@@ -160,23 +178,28 @@ class Segmenter:
             readings = reader.restorer.read(typed.rows["clues"], lambda index: typed[index].norm)
             readings |= {index: recase(form, norms[index]) for index, form in spelled.items()}
         joins = reader.joiner.decide(reader.respell(typed, readings) if readings else typed, forced)
-        joins[1:] &= (typed.following > typed.ends)[:-1]
+        # Without a space, only syllables that were stuck together can make one word.
+        for index in (joins[1:] & (typed.following == typed.ends)[:-1]).nonzero()[0].tolist():
+            joins[index + 1] = is_stuck = (typed[index].text + typed[index + 1].text).isalpha()
+            if is_stuck and reader.restorer:
+                readings[index] = readings.get(index, typed[index].norm) + " "
         for index, joined in forced.items():
             joins[index] = joined
         # Text that another tool segmented keeps its words; a stray user_name does not count.
-        if (underscored := typed.that_are(UNDERSCORED)) and len(underscored) >= joins.sum():
+        underscored = typed.that_are(UNDERSCORED)
+        if is_segmented or (underscored and len(underscored) >= joins.sum()):
             joins = np.array([forced.get(index, False) for index in range(len(joins))])
         return joins, readings
 
     def _decide_around_invisible(
-        self, reader: ChunkReader, syllables: Syllables
+        self, reader: ChunkReader, syllables: Syllables, is_segmented: bool
     ) -> tuple[np.ndarray, dict[int, str]]:
         """Invisible characters between spaces count as whitespace, also inside a word."""
         visible = (syllables.rows["oddities"] & INVISIBLE == 0).nonzero()[0]
         joins = np.zeros(len(syllables), bool)
         if not len(visible):
             return joins, {}
-        kept, readings = self._decide(reader, syllables.select(visible))
+        kept, readings = self._decide(reader, syllables.select(visible), is_segmented)
         joins[visible[0] + 1 : visible[-1] + 1] = kept[1:].repeat(np.diff(visible))
         return joins, {int(visible[index]): reading for index, reading in readings.items()}
 
@@ -192,7 +215,7 @@ def _word_readings(
     for word in sorted(set(bounds[1:].searchsorted(list(readings), side="right").tolist())):
         start, end = edges[word], edges[word + 1]
         if end == start + 1:
-            found[word] = readings[start]
+            found[word] = readings[start].strip()
         else:
             parts = [
                 (readings.get(index) or syllables[index].norm) + " " * is_spaced[index]

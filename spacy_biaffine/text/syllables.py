@@ -40,12 +40,18 @@ def abbreviations(more: str) -> str:
     return _any_of(f"{_ABBREVIATIONS} {more}")
 
 
-def piece_pattern(more_abbreviations: str = "", emoticon: str = _EMOTICON) -> regex.Pattern:
-    """Whatever can fail after a repeat is bounded, so that time stays linear in the input."""
+def piece_pattern(
+    more_abbreviations: str = "", emoticon: str = _EMOTICON, whole: str = "(?!)"
+) -> regex.Pattern:
+    """`whole` matches more that stays one piece.
+
+    Whatever can fail after a repeat is bounded, so that time stays linear in the input.
+    """
     listed = abbreviations(more_abbreviations)
     abbreviation = rf"(?:{listed}|\p{{Lu}}|[qphv]|Th|Tr|Ng|Ph)\.(?!\.)"
     pattern = rf"""
-    (?i:[a-z]{{2,10}}://|www\.)(?=\w){_URL_TAIL}
+    {whole}
+  | (?i:[a-z]{{2,10}}://|www\.)(?=\w){_URL_TAIL}
   | \w[\w.+-]{{0,63}}@[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,8}}
   | (?:[A-Za-z0-9][A-Za-z0-9_-]{{0,62}}\.){{1,6}}(?!\p{{Lu}}\p{{Ll}})
         (?:{_any_of(_DOMAINS)}|{_any_of(_EXTENSIONS)})\b(?:/{_URL_TAIL})?

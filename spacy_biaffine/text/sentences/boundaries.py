@@ -69,6 +69,8 @@ def _closes(words: Sequence[str], spaced: Sequence[bool], index: int, in_quote: 
         return after or _is_followed_by_stop(words, index)
     if _is_followed_by_stop(words, index):
         return True
+    if words[index + 1 : index + 2] == ["-"] and index and _is_stop(words[index - 1]):
+        return True  # The speaker's name follows.
     # Text that spaces its punctuation puts the full stop outside the quote.
     if index == 0 or words[index - 1] == ":" or before and words[index - 1] == ".":
         return False

@@ -107,6 +107,40 @@ _TYPED = {
     "vấn đề": "vđ",
 }
 TYPED_FORMS = {word: forms.split() for word, forms in _TYPED.items()}
+# These can stand for nothing else, so they need no training.
+_SURE = {
+    "không": "khôg kog",
+    "được": "đx đuoc đựt",
+    "nữa": "nx",
+    "xong": "xog",
+    "thật": "tht",
+    "mới": "ms",
+    "với": "zs",
+    "rồi": "ròy gòy roy",
+    "vậy": "zay dzị",
+    "nè": "nek",
+    "nha": "nka",
+    "đi": "ik",
+    "cho": "cko",
+    "chị": "chj",
+    "trai": "zai",
+    "vô": "dzô",
+    "kiểm tra": "ktra",
+    "quan trọng": "qtrong",
+    "quan tâm": "qtam",
+    "gia đình": "gdinh gđình",
+    "địa chỉ": "đchi",
+    "ví dụ": "vd",
+    "người ta": "nta",
+    "bình luận": "cmt",
+    "không phải": "kp",
+    "điện thoại": "đthoai dthoai",
+    "sản phẩm": "spham",
+    "nhân viên": "nvien",
+    "cảm ơn": "camon",
+    "hôm nay": "homnay",
+}
+SURE_SPELLINGS = {typed: word for word, forms in _SURE.items() for typed in forms.split()}
 SPELLINGS = [(typed, word) for word, forms in TYPED_FORMS.items() for typed in forms]
 
 EMOTICON = r"""(?:

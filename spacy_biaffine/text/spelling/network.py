@@ -36,7 +36,8 @@ def list_candidates(starts: np.ndarray, forms: np.ndarray) -> tuple[np.ndarray, 
 
 
 def score_readings(arrays: Arrays, forms: np.ndarray, cases: np.ndarray) -> np.ndarray:
-    """[position, 2]: the likeliest reading's form, and the chance that the typed one is meant."""
+    """[position, 3]: the likeliest reading's form, the likeliest but for the typed one, and the
+    chance that the typed one is meant."""
 
     def look_up(table: str, rows: np.ndarray) -> np.ndarray:
         return arrays[table][rows] * arrays[f"{table}.scale"][rows, None]
@@ -59,4 +60,8 @@ def score_readings(arrays: Arrays, forms: np.ndarray, cases: np.ndarray) -> np.n
     chances = agree(own, score_successions(arrays, finalists))
     best = finalists[rows, chances.argmax(axis=1)]
     # A form's first candidate is itself.
-    return np.column_stack([best, (chances * (columns == 0)).sum(axis=1)])
+    rival = finalists[rows, np.where(columns == 0, -1, chances).argmax(axis=1)]
+    is_alone = is_real.sum(axis=1) == 1
+    return np.column_stack(
+        [best, np.where(is_alone, best, rival), (chances * (columns == 0)).sum(axis=1)]
+    )

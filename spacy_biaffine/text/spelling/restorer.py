@@ -11,10 +11,11 @@ from ...caching import Memo
 from ...errors import InputError
 from ...serialization import Arrays, pack_weights, unpack_weights
 from ..convolution import in_windows
-from ..normalize import normalize_word, recase
+from ..normalize import normalize_word, recase, strip_diacritics
 from ..syllables import is_vietnamese_syllable
-from .chat import shortenings
+from .chat import SPELLINGS, SURE_SPELLINGS, shortenings
 from .network import LOWER, UPPER, case_of, kind_of, score_readings
+from .slips import completes, respellings, split_tone
 from .successions import ROUNDS
 
 # The log odds that a run without diacritics needs, before the network looks at it.
@@ -23,6 +24,20 @@ _DOUBT_AMONG_ACCENTS, _DOUBT_ALONE = 4.5, 1.5
 # for a form of chat.
 _DOUBT_OF_ONE, _UNLIKELY_SYLLABLE, _UNLIKELY_CHAT = 3.0, 0.05, 0.3
 _SHORTEST_BARE_RUN = 3
+# A slip is rarer than one in so many syllables. What it stands for is so many times commoner,
+# and has this share of all that it could stand for.
+_RARE, _SLIP_ODDS, _SLIP_SHARE = 1_000_000, 100, 0.75
+_LONGEST_SLIP = 10
+# A form that is so many times commoner than a slip is a word.
+_WORD = 10
+# Chat forms that are no word of their own. The network learned them mostly from edited text, where
+# they are letters and symbols, so it takes little doubt to replace one.
+_SHORT_FORMS = {
+    t for t, _ in SPELLINGS if len(t) == 1 or t == "ko" or not is_vietnamese_syllable(t)
+}
+_UNLIKELY_SHORT_FORM = 0.9
+# With less doubt in all, a text without diacritics may need none: "Mua cam cho ba".
+_DOUBT_OF_BARE_TEXT = 4.5
 
 
 # A syllable's clues: what its spelling says, without its neighbours.
@@ -89,6 +104,7 @@ class Restorer:
         for short, dropped in shortenings(lower):
             # One doubled letter is common in foreign words, and at the end of foreign names.
             is_drawn_out = case == LOWER and short + short[-1] == lower
+            is_drawn_out &= len(short) > 2 or self._rate(short) > _WORD * self._rare
             is_telling = dropped > 1 or not lower.isascii() or is_drawn_out
             is_word = is_vietnamese_syllable(short) or (dropped > 1 and short in self._numbers)
             if is_telling and is_word and (len(short) > 1 or not short.isascii()):
@@ -96,13 +112,65 @@ class Restorer:
         return lower
 
     def _plain(self, lower: str, case: int) -> str:
-        """With the user's spelling, or else without stretched letters."""
+        """With the user's spelling, or else without stretched letters and slips."""
         if meant := self.spellings.get(lower):
             return meant
-        if lower in self._numbers or not lower.isalpha():
+        if not lower.isalpha():
             return lower
+        if lower in SURE_SPELLINGS and case == LOWER:
+            return SURE_SPELLINGS[lower]
         may_stretch = case == LOWER or len(lower) > 4 or lower[-1] > "z"
-        return self._unstretched(lower, case) if may_stretch else lower
+        if may_stretch and lower not in self._numbers:
+            if (short := self._unstretched(lower, case)) != lower:
+                return short
+        return self._unslipped(lower, case) or lower
+
+    @cached_property
+    def _by_bare(self) -> dict[str, list[str]]:
+        syllables: dict[str, list[str]] = {}
+        for form in filter(is_vietnamese_syllable, self.forms):
+            syllables.setdefault(strip_diacritics(form), []).append(form)
+        return syllables
+
+    def _rate(self, form: str) -> float:
+        return self.arrays["rates"].item(self._numbers[form]) if form in self._numbers else 0.0
+
+    def _unslipped(self, lower: str, case: int) -> str | None:
+        """The one common syllable that a rare form is a slip of the keyboard for."""
+        is_ascii, own = lower.isascii(), self._rate(lower)
+        if len(lower) > _LONGEST_SLIP or own > self._rare or (is_ascii and (own or case != LOWER)):
+            return None
+        if self.arrays["doubt"].item(self._numbers.get(lower, 0)):
+            return None  # The network knows it.
+        found = [
+            form
+            for spelling in respellings(lower)
+            for form in self._by_bare.get(strip_diacritics(spelling[0]), ())
+            if split_tone(form) == spelling
+        ]
+        if not is_ascii:
+            found += (
+                f for f in self._by_bare.get(strip_diacritics(lower), ()) if completes(f, lower)
+            )
+        rates = {form: self._rate(form) for form in found if form != lower}
+        best = max(rates, key=rates.__getitem__, default=lower)
+        is_common = rates.get(best, 0) > max(
+            _SLIP_ODDS * own, self._rare * (1 + 9 * (case != LOWER))
+        )
+        return best if is_common and rates[best] >= _SLIP_SHARE * sum(rates.values()) else None
+
+    @cached_property
+    def _rare(self) -> float:
+        """The rate of a form that occurs once in `_RARE` syllables."""
+        return float(self.arrays["rates"].sum()) / _RARE
+
+    def _limit(self, plain: str, case: int, is_syllable: bool) -> float:
+        if plain in _SHORT_FORMS:
+            return _UNLIKELY_SHORT_FORM if case == LOWER or len(plain) > 1 else _UNLIKELY_CHAT
+        if not is_syllable:
+            return _UNLIKELY_CHAT
+        # Whoever types diacritics elsewhere means a common word as it stands.
+        return _UNLIKELY_SYLLABLE * (self._rate(plain) < _WORD * self._rare)
 
     def pack_clues(self, norm: str) -> bytes:
         lower, case = norm.lower(), case_of(norm)
@@ -113,11 +181,9 @@ class Restorer:
         if is_spelled or (is_syllable and not doubt and not plain.isascii()):
             return _PACKING.pack(*known, True, 0, 0, 0, 0, 0, 0)
         by_accents = 0.0 if case == UPPER or (case != LOWER and is_syllable) else doubt
-        limit = (_UNLIKELY_SYLLABLE if is_syllable else _UNLIKELY_CHAT) * (
-            by_accents >= _DOUBT_OF_ONE
-        )
+        limit = self._limit(plain, case, is_syllable) * (by_accents >= _DOUBT_OF_ONE)
         nativeness = 1 if doubt or is_syllable else -plain.isalpha()
-        doubts = doubt, by_accents, by_accents * is_syllable
+        doubts = doubt, by_accents, by_accents * (is_syllable and plain not in _SHORT_FORMS)
         return _PACKING.pack(*known, False, limit, *doubts, is_syllable, nativeness)
 
     def __call__(self, norms: Sequence[str]) -> dict[int, str]:
@@ -143,9 +209,11 @@ class Restorer:
         near = np.convolve(limits >= 0, np.ones(2 * reach + 1))
         seen = near[reach:-reach].nonzero()[0]
         forms, cases = clues[seen, _FORM : _CASE + 1].astype(np.int64).T
-        best, chances = in_windows(
+        best, rivals, chances = in_windows(
             lambda rows: score_readings(self.arrays, forms[rows], cases[rows]), len(seen), reach
         ).T
+        # Below 1, a limit is the whole test, also where the typed form is the likeliest.
+        best = np.where(limits[seen] < 1, rivals, best)
         changed = (best != forms) & (chances < limits[seen])
         readings = best[changed].astype(int).tolist()
         return dict(zip(seen[changed].tolist(), map(self.forms.__getitem__, readings), strict=True))
@@ -163,7 +231,11 @@ def _limits(clues: np.ndarray) -> np.ndarray | None:
     starts[0] = True
     runs = np.add.reduceat(clues, starts.nonzero()[0])
     if not has_accents and runs[0, _DOUBT] >= _DOUBT_ALONE:
-        return np.ones(len(clues)) if runs[0, _NATIVENESS] > 0 else clues[:, _LIMIT]
+        if runs[0, _NATIVENESS] <= 0:
+            return np.minimum(clues[:, _LIMIT], _UNLIKELY_CHAT)
+        # A capital hides doubt from the other sum, and a short form shows no lack of diacritics.
+        doubts = clues[:, _DOUBT] * (clues[:, _LIMIT] != np.float32(_UNLIKELY_SHORT_FORM))
+        return np.ones(len(clues)) if doubts.max() >= _DOUBT_OF_BARE_TEXT else clues[:, _LIMIT]
     is_doubtful = runs[:, _DOUBT_BY_ACCENTS] >= _DOUBT_AMONG_ACCENTS
     if not np.count_nonzero(is_doubtful):
         return None

@@ -4,8 +4,9 @@ The evidence is pyvi's scores, two word lists, counts from raw text, and capital
 The network sees no word's identity, so what it learns from a small treebank holds for all words.
 """
 
+import re
 import struct
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,7 @@ import numpy as np
 
 from ...serialization import Arrays, pack_weights, unpack_weights
 from ..convolution import KeyIndex, convolve, find_rows, in_windows, windows
+from ..normalize import normalize_syllable
 from ..syllables import is_vietnamese_syllable
 from .chunks import SENTENCE_OPENERS, Joiner, Syllables
 from .fine_pieces import split_finely
@@ -45,6 +47,10 @@ _REACH = 16
 # These never stand before a name, so a capital after them starts a sentence.
 _CLOSING = frozenset(["v.v.", "etc."])
 _NAME_SHARE = 0.25
+# As `_facts` scales a count: about 100 times in the bundled text.
+_COMMON_SYLLABLE = 0.35
+_NAME_PARTICLES = frozenset("van von de der den del della di da dos du la le bin al el ben".split())
+_HAS_PARTICLE = re.compile(rf"\s(?:{'|'.join(_NAME_PARTICLES)})\s+[A-Z]").search
 
 
 def traits_of(syllables: Iterable[Syllable]) -> np.ndarray:
@@ -70,7 +76,45 @@ class BoundaryModel(Joiner):
         return {"boundaries": self.to_bytes()}
 
     def split(self, chunk: str) -> list[str]:
-        return split_finely(chunk)
+        return [part for piece in split_finely(chunk) for part in self._unstick(piece)]
+
+    def _unstick(self, piece: str) -> list[str]:
+        """Two syllables that lack their space: "rấtđẹp". Without diacritics it may be a name."""
+        if piece.isascii() or not (3 < len(piece) < 15 and piece.isalpha()):
+            return [piece]
+        lower = normalize_syllable(piece).lower()
+        if len(lower) != len(piece) or is_vietnamese_syllable(lower) or self._facts(lower)[COUNT]:
+            return [piece]
+
+        def likelihood(cut: int) -> float:
+            left, right = (normalize_syllable(part).lower() for part in (piece[:cut], piece[cut:]))
+            if not (is_vietnamese_syllable(left) and is_vietnamese_syllable(right)):
+                return 0
+            is_typed = len(right) > 1 and (piece[cut:].islower() or piece[cut:].istitle())
+            rarer = min(self._facts(left)[COUNT], self._facts(right)[COUNT])
+            is_likely = is_typed and rarer > _COMMON_SYLLABLE and len(left) > 1
+            return is_likely * (rarer + self._facts(left, right)[COUNT] + piece[cut].isupper())
+
+        cut = max(range(1, len(piece)), key=likelihood)
+        return [piece[:cut], piece[cut:]] if likelihood(cut) else [piece]
+
+    def _names_with_particles(self, syllables: Syllables, capitals: np.ndarray) -> Iterator[int]:
+        """The joins in "Rio de Janeiro", which a capital after a small letter would forbid."""
+        for end in (capitals[1:] > capitals[:-1]).nonzero()[0].tolist():
+            start = end
+            while start and end - start < 2 and syllables[start].norm in _NAME_PARTICLES:
+                start -= 1
+            if start < end and capitals[start]:
+                sides = syllables[start].norm, syllables[end + 1].norm
+                if all(map(str.isalpha, sides)) and not any(map(is_vietnamese_syllable, sides[1:])):
+                    yield from range(start + 1, end + 2)
+
+    def decide(self, syllables: Syllables, forced: Mapping[int, bool]) -> np.ndarray:
+        joins = super().decide(syllables, forced)
+        if _HAS_PARTICLE(syllables.block):
+            for index in self._names_with_particles(syllables, syllables.rows["is_capitalised"]):
+                joins[index] = forced.get(index, True)
+        return joins
 
     def describe(self, piece: str) -> Syllable:
         _, norm, lower, *traits = fields = syllable_fields(piece, self.crf)

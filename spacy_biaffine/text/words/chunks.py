@@ -147,9 +147,9 @@ class ChunkReader:
         self._syllables = Memo(joiner.describe, _CACHED, _LONGEST_CACHED)
 
     def _pack_chunk(self, chunk: str) -> bytes:
-        if chunk.isalpha():
-            return self._pack_piece(chunk)
         pieces = self.joiner.split(chunk)
+        if chunk.isalpha():
+            return b"".join(map(self._pack_piece, pieces))
         return b"".join([(self._chunks if p.isalpha() else self._pieces)[p] for p in pieces])
 
     def _pack_piece(self, piece: str) -> bytes:

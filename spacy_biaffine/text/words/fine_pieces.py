@@ -3,7 +3,7 @@
 import re
 
 from ..normalize import normalize_syllable
-from ..spelling.chat import EMOTICON
+from ..spelling.chat import EMOTICON, SPELLINGS
 from ..syllables import abbreviations, is_vietnamese_syllable, piece_pattern, split_syllables
 
 # Ranks, professions and kinds of organisation, which stand before a name.
@@ -11,7 +11,15 @@ _TITLES = (
     "kts ksư bsck bsckii ncs gv sv hlv nsưt nsut nsnd ngưt ngnd ttưt gđ pgđ tgđ bt đb đbqh lm hm "
     "gm ms ht tt đđ cty ctcp tcty tnhh ubt mc th.s t.s t.p tl kt tm pct kp mt gen sen rev"
 )
-_PATTERN = piece_pattern(_TITLES, EMOTICON)
+# A full stop before a capitalised word that is not ASCII ends the address: "a.vn.Cảm ơn".
+_NEW_SENTENCE = re.compile(r"(?<=[^\W_])\.(?=[A-ZÀ-ÝĂĐƠƯ\u1ea0-\u1ef9][^\W\d_]*[,.;:!?]?$)")
+_WHOLE = r"""
+    <[@\#][!&]?\d{1,24}> | </?(?i:br|p|div|span|b|i|u|li|ul|ol|em|strong|hr)/?>   # <@!24680>  <br>
+  | (?<!\w)@\w{1,32}(?:\.\w{1,32}){1,4}                                        # @lan.chi88
+  | (?<![\w/])\p{L}/\p{L}(?![\w/])                                              # đ/c  v/v
+"""
+_PATTERN = piece_pattern(_TITLES, EMOTICON, _WHOLE)
+_HAS_ADDRESS = re.compile(r"@|://|^www\.", re.IGNORECASE)
 # Most chunks that are not a word, and quick to match. A short word with a stop may be initials.
 _WORD_AND_MARKS = re.compile(
     rf"""([("“]?)(?!(?:{abbreviations(_TITLES)}|..?)\.)([A-Za-zÀ-ÖØ-öø-ư\u1ea0-\u1ef9]+|[0-9]+)"""
@@ -22,6 +30,8 @@ _UNITS = frozenset(
     "g gr kg mg l ml cc m cm mm dm km ha m2 m3 m² m³ cm2 km2 km² đ vnd vnđ usd eur kb mb gb tb "
     "mah w kw kwh mw hz mhz ghz kcal mbps inch".split()
 )
+# Short forms of chat, as in "4ng". The exceptions are parts of a number, or codes.
+_COUNTED = {typed for typed, _ in SPELLINGS if len(typed) > 1} - {"tr", "ph", "pk", "dk", "nh"}
 _NUMBER = re.compile(r"[-+]?[0-9]{1,15}(?:[.,][0-9]{1,15}){0,5}")
 
 
@@ -29,7 +39,7 @@ def _is_unit(text: str) -> bool:
     unit = normalize_syllable(text)
     if len(unit) == 1 or not (unit.islower() or unit.lower() in _UNITS):
         return unit in _UNITS  # "4G" and "51F" are names.
-    return unit.lower() in _UNITS or is_vietnamese_syllable(unit)
+    return unit.lower() in _UNITS or is_vietnamese_syllable(unit) or unit in _COUNTED
 
 
 def _is_foreign_name(piece: str) -> bool:
@@ -44,6 +54,12 @@ def split_finely(chunk: str) -> list[str]:
         return [chunk]
     if match := _WORD_AND_MARKS.fullmatch(chunk):
         return list(filter(None, match.groups()))
+    if _HAS_ADDRESS.search(chunk) and (
+        stop := _NEW_SENTENCE.search(chunk, max(0, len(chunk) - 10))
+    ):
+        word = chunk[stop.end() :].rstrip(",.;:!?")
+        if is_vietnamese_syllable(word) and not (word.isascii() and chunk[0] == "@"):
+            return [*split_finely(chunk[: stop.start()]), ".", *split_finely(chunk[stop.end() :])]
     groups: list[list[str]] = []
     for piece in split_syllables(chunk, _PATTERN):
         if (number := _NUMBER.match(piece)) and _is_unit(piece[number.end() :]):
