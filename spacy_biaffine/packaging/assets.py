@@ -42,7 +42,8 @@ class Asset:
             return False
 
 
-_UD = "https://raw.githubusercontent.com/UniversalDependencies"
+_RAW = "https://raw.githubusercontent.com"
+_UD = f"{_RAW}/UniversalDependencies"
 _VTB = f"{_UD}/UD_Vietnamese-VTB/4216d3aed0fa8a11d61284df0776a8a17d7fe6aa"
 
 
@@ -68,7 +69,7 @@ def _ewt(split: str, sha256: str) -> Asset:
 
 
 def _on_github(path: str, folder: str, sha256: str) -> Asset:
-    return Asset(path, f"https://raw.githubusercontent.com/{folder}/{Path(path).name}", sha256)
+    return Asset(path, f"{_RAW}/{folder}/{Path(path).name}", sha256)
 
 
 _LAW = (
@@ -113,6 +114,16 @@ EARLIER_BATCHES = [
         "543abbe629a18d9f62e986e42bae962363a76322a93e9852a6a73aecbbe9aa97",
     ),
 ]
+_SIB200 = "dadelani/sib-200/593cea88519930f776c1a4a1980b6a35b39dca57/data/annotated/vie_Latn"
+FLORES = [
+    Asset(f"raw/sib200-{split}.tsv", f"{_RAW}/{_SIB200}/{split}.tsv", sha256)
+    for split, sha256 in [
+        ("train", "d0938c13c6d44d3c2161c591704b6bcc3debf988becd7b59f8d6fa77619f727c"),
+        ("dev", "6044ac110e14c5d1ae2d61c6cde25fba3ed578d763f3987618068aa216c2c475"),
+        ("test", "1de363037ff166e60f18f002555ef247cd2c80cc90fadc87c0c2ccb6612f42cc"),
+    ]
+]
+_GIVEN_NAMES = "duyet/vietnamese-namedb/2129070dde2471a2a2c0ef24a32c6c02ebd71805"
 ASSETS = [
     *VTB.values(),
     STORY,
@@ -167,5 +178,40 @@ ASSETS = [
         "segmentation/data_vie-token.txt",
         "matbahasa/TALPCo/eb4746249830e2c0a8b192a464a74616da3e0453/vie",
         "0d95180a15fa4c63b58ba35a5e5e660f69fd62b6453706b2a8ee8522efb29af6",
+    ),
+    *FLORES,
+    _on_github(
+        "raw/en-vi-VN.xlsx",
+        "bujo-eayn/MASSIVE/6e20d4e384751713991bf52c394c31afab296ea3/output",
+        "f413cb05219d2e61582bfbefc93f52794423a63805c25ec2c376508eee29df15",
+    ),
+    Asset(
+        "raw/vihos-train.csv",
+        f"{_RAW}/phusroyal/ViHOS/fe31c4b304650d62bb0cb668e2fb2060fc6f98fd/"
+        "data/Span_Extraction_based_version/train.csv",
+        "b225cf257b5ce7c77e275ba900ffc6fee490ae0a1936afc98e250040e418adac",
+    ),
+    Asset(
+        "raw/common-voice.txt",
+        f"{_RAW}/mozilla/voice-web/e0bfbc4be9eb6a97f7dd92eb938200f09f04ba96/"
+        "server/data/vi/sentence-collector.txt",
+        "bac65d846339ce87c1dfe6c797e79c26a303e625f168f52dbb35f88d75c053c3",
+    ),
+    Asset(
+        "names/places.json",
+        f"{_RAW}/ThangLeQuoc/vietnamese-provinces-database/"
+        "fac63085ebd479633cfad284455df8f663eefb86/"
+        "json/vn_only_simplified_json_generated_data_vn_units_minified.json",
+        "f6caa17e5b9cc6e6c6c11a89874b9cbf5e91e71ec4c5c0aac41e34ce9e2a3310",
+    ),
+    _on_github(
+        "names/boy.txt",
+        _GIVEN_NAMES,
+        "c78d7880b4cf197b30e09330159b675c3a0faaba7694399bf871474458d6b24f",
+    ),
+    _on_github(
+        "names/girl.txt",
+        _GIVEN_NAMES,
+        "939f7711ac87460eb06bcd533b121997eb038152b89adf16218d928a603669e4",
     ),
 ]
