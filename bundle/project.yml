@@ -27,6 +27,7 @@ vars:
   law_words: 20000
   boundary_steps: 1500
   restorer_epochs: 8
+  breaker_steps: 6000
   vector_width: 64
   min_count: 5
   student_steps: 15000
@@ -67,7 +68,7 @@ commands:
     outputs: ["${vars.corpus}/gold", "${vars.corpus}/held-out.txt"]
 
   - name: tokenizer
-    help: "Train the word boundaries and the restorer, on text that pyvi's weights segment"
+    help: "Train the word boundaries, the restorer and the sentence breaker, on text that pyvi's weights segment"
     script:
       - python -m spacy_biaffine segment "${vars.text}" --plain -o ${vars.corpus}/plain/text.txt
       - python -m spacy_biaffine segment "${vars.texts}/everyday.txt" --input-format lines --plain -o ${vars.corpus}/plain/everyday.txt
@@ -75,7 +76,7 @@ commands:
       - python -m spacy_biaffine segment "${vars.texts}/english.txt" --input-format lines --plain -o ${vars.corpus}/plain/english.txt
       - >-
         python tokenizer.py ${vars.corpus}/plain -o ${vars.runs}/tokenizer --gold ${vars.corpus}/gold/train.conllu --written "${vars.written}"
-        --words "${vars.texts}/words.txt" ${vars.never} --steps ${vars.boundary_steps} --epochs ${vars.restorer_epochs}
+        --texts "${vars.texts}" ${vars.never} --steps ${vars.boundary_steps} --epochs ${vars.restorer_epochs} --breaker-steps ${vars.breaker_steps}
     deps: ["${vars.text}/", "${vars.texts}/", "${vars.written}/", "${vars.corpus}/gold", "${vars.corpus}/held-out.txt"]
     outputs: ["${vars.corpus}/plain", "${vars.runs}/tokenizer"]
 
@@ -161,7 +162,7 @@ commands:
         python -m spacy project run build . --force --vars.name bundle-smoke --vars.encoder ../training/bundle-smoke/encoder
         --vars.train ../assets/sample/train.conllu --vars.dev ../assets/sample/dev.conllu --vars.test ../assets/sample/dev.conllu
         --vars.text ../assets/sample/text.txt --vars.texts ../assets/sample/texts --vars.license MIT --vars.everyday_words 1000
-        --vars.boundary_steps 40 --vars.restorer_epochs 1 --vars.min_count 1 --vars.vector_width 8 --vars.members 1
+        --vars.boundary_steps 40 --vars.restorer_epochs 1 --vars.breaker_steps 30 --vars.min_count 1 --vars.vector_width 8 --vars.members 1
         --vars.teacher_steps 40 --vars.student_steps 40 --vars.compress_steps 5 --vars.compress_options " --width 32 --units 12"
         --vars.teacher_overrides " --components.biaffine_parser.model.encoder.width 32 --training.optimizer.warmup_steps 0 --training.optimizer.learn_rate 0.01"
         --vars.student_overrides " --components.biaffine_parser.model.features.feature.width 48 --training.batcher.words 300 --training.batcher.buffer 400 --training.optimizer.warmup_steps 0 --corpora.train.gold_share 0.8"

@@ -1,6 +1,8 @@
 """Fetch the smaller public texts, and write each that the folder lacks as plain lines.
 
 everyday.txt   conversation and questions
+comments.txt   comments from social media, as they were typed
+commands.txt   commands to an assistant
 law.txt        the civil and labour codes
 english.txt    what the restorer must leave alone
 words.txt      a word list
@@ -10,6 +12,8 @@ held-out.txt   sentences that are scored on, and that no step may learn from
 import json
 from collections.abc import Iterator
 from pathlib import Path
+
+from entity_sources import read_candidates
 
 from spacy_biaffine.cli.main import run_script
 from spacy_biaffine.io.reading import read_lines, read_text
@@ -29,10 +33,19 @@ def _lines(assets: Path, name: str) -> Iterator[str]:
 
 def everyday(assets: Path) -> Iterator[str]:
     yield from (line.split("\t")[2] for line in _lines(assets, "vie_sentences.tsv.bz2"))
+    yield from _lines(assets, "common-voice.txt")
     for event in map(json.loads, _lines(assets, "test.vi.jsonl")):
         yield from (event[key] for key in ("premise", "choice1", "choice2"))
     for article in json.loads(_asset(assets, "xquad.vi.json").read_bytes())["data"]:
         yield from (pair["question"] for part in article["paragraphs"] for pair in part["qas"])
+
+
+def comments(assets: Path) -> Iterator[str]:
+    return read_candidates("vihos", assets)
+
+
+def commands(assets: Path) -> Iterator[str]:
+    return read_candidates("massive", assets)
 
 
 def law(assets: Path) -> Iterator[str]:
@@ -56,7 +69,7 @@ def held_out(assets: Path) -> Iterator[str]:
 
 
 def main(folder: Path, assets: Path) -> None:
-    for read in (everyday, law, english, words, held_out):
+    for read in (everyday, comments, commands, law, english, words, held_out):
         if not (path := folder / f"{read.__name__.replace('_', '-')}.txt").exists():
             with open_output(path, make_folders=True) as file:
                 file.writelines(" ".join(text.split()) + "\n" for text in read(assets))

@@ -92,7 +92,7 @@ def convert(
 def _sentences(segmenter: Segmenter, passage: Passage) -> Iterable[list[str]]:
     if passage.kind == "tokens":
         return [list(filter(None, map(normalize_word, passage.given_words)))]
-    return segment_text(segmenter, passage.text)
+    return segment_text(segmenter, passage.text, run_ons=passage.kind != "lines")
 
 
 def segment(

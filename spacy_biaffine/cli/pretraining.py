@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from ..annotations.sentence import FORM
+from ..errors import InputError
+from ..io.saved_tokenizer import read_segmenter
 from ..io.treebanks import read_treebank
 from ..io.word_lists import read_word_list
 from ..io.writing import check_kind, check_outputs, replacing, replacing_folder
@@ -63,17 +65,29 @@ def train_restorer(
     words: WordList = None,
     exclude: Excluded = None,
     epochs: Annotated[int, positive()] = 8,
+    chat: Annotated[
+        list[Path] | None, typer.Option(metavar="TEXT...", help="Informal text, as it was typed")
+    ] = None,
+    source: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Continue from this pipeline's restorer")
+    ] = None,
 ) -> None:
     """Learn to restore diacritics and chat spellings, from text that is spelled well."""
     from ..training.tokenizing import restorer as fit_restorer
 
-    check_outputs(
-        [output], inputs=[*texts, *(stress or ()), *(exclude or ()), *filter(None, [words])]
-    )
+    given = [*texts, *(stress or ()), *(chat or ()), *(exclude or ())]
+    check_outputs([output], inputs=[*given, *filter(None, [words, source])])
     check_kind(output, _PACKED, "a file from train-restorer")
+    start = read_segmenter(source).restorer if source else None
+    if source and not start:
+        raise InputError(f"{source}: its tokenizer has no restorer to continue from.")
     word_list = [*_read_words(words), *load_pyvi_weights().lexicon]
-    general, stressed = (read_except(paths or (), exclude or ()) for paths in (texts, stress))
-    restorer = fit_restorer.train_restorer(general, stressed, word_list, epochs, say)
+    general, stressed, informal = (
+        read_except(paths or (), exclude or ()) for paths in (texts, stress, chat)
+    )
+    restorer = fit_restorer.train_restorer(
+        general, stressed, word_list, epochs, say, chat=informal, start=start
+    )
     _write_bytes(output, restorer.to_bytes())
 
 

@@ -14,9 +14,10 @@ from thinc.api import Linear, Model, Shim
 from ..caching import Cache
 from ..errors import InputError
 from ..tasks.layout import join_docs, split_by_doc
+from ..text.markup import is_tag
 from ..text.spelling.chat import is_emoji
 from .module_feature import Feature
-from .words import Spellings, WordList
+from .words import Spellings, Word, WordList
 
 FROZEN_LAYER = "frozen"
 _EMOJI = "🙂", "🙂", False
@@ -170,6 +171,11 @@ def _by_word(model: Model, docs: list[Doc], is_train: bool) -> _Result:
     return split_by_doc(rows[:], docs), backprop
 
 
+def _merged(word: Word) -> Word:
+    """A tag that scraping left is no word either."""
+    return _EMOJI if is_emoji(word[0]) or is_tag(word[0]) else word
+
+
 def _look_up(model: Model, docs: list[Doc], is_train: bool) -> tuple[Gathered, Callable]:
     spellings = Spellings(docs)
     ops, feature, cache = model.ops, model.layers[0], model.shims[0]
@@ -180,7 +186,7 @@ def _look_up(model: Model, docs: list[Doc], is_train: bool) -> tuple[Gathered, C
     def word_list(chosen: Iterable[int]) -> list[Doc]:
         words = spellings.words([tokens[number] for number in chosen])
         if cache.merge_emoji:
-            words = [_EMOJI if is_emoji(word[0]) else word for word in words]
+            words = list(map(_merged, words))
         return [WordList(spellings.vocab, words)]
 
     if is_train:

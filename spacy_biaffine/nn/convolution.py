@@ -25,7 +25,7 @@ class Convolutions(nn.Module):
 
 
 class RestoringNetwork(nn.Module):
-    """As `text.restoring_network.score_readings`."""
+    """As `text.spelling.network.score_readings`."""
 
     def __init__(self, *, forms: int, pairs: int, candidates: int) -> None:
         super().__init__()
@@ -51,7 +51,7 @@ class RestoringNetwork(nn.Module):
 
 
 class BoundaryNetwork(nn.Module):
-    """As `text.boundaries.BoundaryModel.score`."""
+    """As `text.words.boundary_model.BoundaryModel.score`."""
 
     def __init__(self, inputs: int, width: int = 32) -> None:
         super().__init__()

@@ -115,12 +115,12 @@ def make_constituency_parser(
 @Language.factory(
     "vi_sentencizer",
     assigns=["token.is_sent_start", "doc.sents"],
-    default_config={"max_length": DEFAULT_MAX_LENGTH},
+    default_config={"max_length": DEFAULT_MAX_LENGTH, "run_ons": True},
 )
-def make_sentencizer(nlp: Language, name: str, max_length: int) -> Any:
+def make_sentencizer(nlp: Language, name: str, max_length: int, run_ons: bool) -> Any:
     from .sentencizer import VietnameseSentencizer
 
-    return VietnameseSentencizer(name, max_length)
+    return VietnameseSentencizer(name, max_length, nlp.tokenizer if run_ons else None)
 
 
 @Language.factory("vi_lemmatizer", assigns=["token.lemma"])

@@ -15,12 +15,17 @@ def windows(rows: np.ndarray, size: int) -> np.ndarray:
     return np.ndarray(shape, rows.dtype, rows, 0, (rows.strides[0], rows.itemsize))
 
 
-def convolve(inputs: np.ndarray, arrays: Arrays) -> np.ndarray:
-    """Residual layers that each see one neighbour on both sides. inputs: [position, width]"""
+def convolve(inputs: np.ndarray, arrays: Arrays, gaps: np.ndarray | None = None) -> np.ndarray:
+    """Residual layers that each see one neighbour on both sides. inputs: [position, width]
+
+    Nothing is seen across the positions in `gaps`.
+    """
     padded = np.zeros((len(inputs) + 2, inputs.shape[1]), np.float32)
     states, neighbours = padded[1:-1], windows(padded, 3)
     states[:] = inputs
     for weight, bias in zip(arrays["layers.weight"], arrays["layers.bias"], strict=True):
+        if gaps is not None:
+            states[gaps] = 0
         change = neighbours.dot(weight)
         change += bias
         states += np.maximum(change, 0, out=change)

@@ -1,7 +1,6 @@
 """Split text into tokens that add up to it exactly."""
 
 import json
-import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,10 +13,11 @@ import srsly
 from ..caching import Memo
 from ..errors import InputError
 from ..serialization import FORMAT_VERSION, check_format_version
+from .habits import Habits, is_segmented, uses_accents
 from .normalize import recase
 from .sentences.blocks import split_blocks
+from .sentences.breaker import Breaker
 from .spelling.restorer import Restorer
-from .syllables import is_underscored_word
 from .words.boundary_model import BoundaryModel
 from .words.chunks import (
     INVISIBLE,
@@ -32,11 +32,6 @@ from .words.corrected_pyvi import CorrectedPyvi
 from .words.corrections import Corrections
 from .words.pyvi_weights import CrfWeights
 from .words.user_words import UserWords
-
-_MARKS = frozenset(".,!?")
-_ATTACHED_MARK = re.compile(r"[^\W\dA-Z_]{3}[.,!?](?:\s|$)")
-# Of a segmented text's tokens, about a fifth have several syllables.
-_LEAST_JOINED = 0.08
 
 
 @dataclass
@@ -69,15 +64,6 @@ class Tokens:
         return followed
 
 
-def _is_segmented(text: str) -> bool:
-    """Whether all of it is a segmenter's output, with words joined by `_` and every mark apart."""
-    if "_" not in text or _ATTACHED_MARK.search(text):
-        return False
-    chunks = text.split()
-    joined = sum(is_underscored_word(chunk) for chunk in chunks if "_" in chunk)
-    return joined >= max(2, _LEAST_JOINED * len(chunks)) and not _MARKS.isdisjoint(chunks)
-
-
 def _make_reader(key: tuple[Joiner, Restorer | None, int | None]) -> ChunkReader:
     return ChunkReader(*key[:2])
 
@@ -88,6 +74,8 @@ class Segmenter:
     def __init__(self, joiner: Joiner | None = None, restorer: Restorer | None = None) -> None:
         self.joiner = joiner or CorrectedPyvi()
         self.restorer = restorer
+        # It is kept here, so that whatever takes a pipeline's words also takes its sentences.
+        self.breaker: Breaker | None = None
         self.restores = True
         self.user_words = UserWords()
         self._readers = Memo(_make_reader, 4)
@@ -98,6 +86,7 @@ class Segmenter:
             "words": sorted(self.user_words.words),
             "forbidden_joins": sorted(self.user_words.forbidden),
             "restorer": self.restorer and self.restorer.to_bytes(),
+            "breaker": self.breaker and self.breaker.to_bytes(),
         }
         return srsly.msgpack_dumps(saved | self.joiner.to_saved())
 
@@ -113,13 +102,16 @@ class Segmenter:
             weights = CrfWeights.from_json(saved["crf"]) if saved["format_version"] > 1 else None
             joiner = CorrectedPyvi(weights, Corrections.from_json(saved["corrections"]))
         segmenter = cls(joiner, (packed := saved.get("restorer")) and Restorer.from_bytes(packed))
+        segmenter.breaker = (packed := saved.get("breaker")) and Breaker.from_bytes(packed)
         segmenter.user_words.add(saved["words"])
         segmenter.user_words.forbid(saved.get("forbidden_joins", ()))
         return segmenter
 
     def __call__(self, text: str) -> Tokens:
-        tokens, is_segmented = Tokens(), _is_segmented(text)
-        for block in split_blocks(text):
+        tokens, blocks = Tokens(), list(split_blocks(text))
+        # One block shows its diacritics itself.
+        habits = Habits(is_segmented(text), len(blocks) > 1 and uses_accents(text))
+        for block in blocks:
             is_first = not tokens.words
             content = block.lstrip()
             if indent := block[: len(block) - len(content)]:
@@ -128,7 +120,7 @@ class Segmenter:
             if not is_first:
                 tokens.block_starts.append(len(tokens.words))
             if content:
-                self._segment_block(content, tokens, is_segmented)
+                self._segment_block(content, tokens, habits)
         return tokens
 
     def add_spellings(self, spellings: Mapping[str, str]) -> None:
@@ -150,7 +142,7 @@ class Segmenter:
             if not readings.keys().isdisjoint(range(*span))
         }
 
-    def _segment_block(self, block: str, tokens: Tokens, is_segmented: bool) -> None:
+    def _segment_block(self, block: str, tokens: Tokens, habits: Habits) -> None:
         if self.restorer and self.restores:
             reader = self._readers[self.joiner, self.restorer, self.restorer.version]
         else:
@@ -158,7 +150,7 @@ class Segmenter:
         codes = code_points(block)
         syllables = reader(block, codes)
         decide = self._decide_around_invisible if syllables.that_are(INVISIBLE) else self._decide
-        joins, readings = decide(reader, syllables, is_segmented)
+        joins, readings = decide(reader, syllables, habits)
         # Each word's first syllable, and then the end.
         bounds = np.concatenate([~joins, [True]]).nonzero()[0]
         starts, ends = syllables.starts.take(bounds[:-1]), syllables.ends.take(bounds[1:] - 1)
@@ -168,14 +160,16 @@ class Segmenter:
             tokens.readings[first + word + bisect_left(followed, word)] = reading
 
     def _decide(
-        self, reader: ChunkReader, typed: Syllables, is_segmented: bool
+        self, reader: ChunkReader, typed: Syllables, habits: Habits
     ) -> tuple[np.ndarray, dict[int, str]]:
         """Whether each syllable joins the one before it, and the readings of some."""
         norms = [syllable.norm for syllable in typed] if self.user_words else []
         forced, spelled = self.user_words.settle(norms)
         readings = {}
         if reader.restorer:
-            readings = reader.restorer.read(typed.rows["clues"], lambda index: typed[index].norm)
+            readings = reader.restorer.read(
+                typed.rows["clues"], lambda index: typed[index].norm, habits.uses_accents
+            )
             readings |= {index: recase(form, norms[index]) for index, form in spelled.items()}
         joins = reader.joiner.decide(reader.respell(typed, readings) if readings else typed, forced)
         # Without a space, only syllables that were stuck together can make one word.
@@ -187,19 +181,19 @@ class Segmenter:
             joins[index] = joined
         # Text that another tool segmented keeps its words; a stray user_name does not count.
         underscored = typed.that_are(UNDERSCORED)
-        if is_segmented or (underscored and len(underscored) >= joins.sum()):
+        if habits.is_segmented or (underscored and len(underscored) >= joins.sum()):
             joins = np.array([forced.get(index, False) for index in range(len(joins))])
         return joins, readings
 
     def _decide_around_invisible(
-        self, reader: ChunkReader, syllables: Syllables, is_segmented: bool
+        self, reader: ChunkReader, syllables: Syllables, habits: Habits
     ) -> tuple[np.ndarray, dict[int, str]]:
         """Invisible characters between spaces count as whitespace, also inside a word."""
         visible = (syllables.rows["oddities"] & INVISIBLE == 0).nonzero()[0]
         joins = np.zeros(len(syllables), bool)
         if not len(visible):
             return joins, {}
-        kept, readings = self._decide(reader, syllables.select(visible), is_segmented)
+        kept, readings = self._decide(reader, syllables.select(visible), habits)
         joins[visible[0] + 1 : visible[-1] + 1] = kept[1:].repeat(np.diff(visible))
         return joins, {int(visible[index]): reading for index, reading in readings.items()}
 

@@ -8,14 +8,16 @@ from .segmenter import Segmenter
 from .sentences.splitting import split_tokens
 
 
-def segment_text(segmenter: Segmenter, text: str) -> Iterator[list[str]]:
-    """Sentences of normalised words."""
+def segment_text(segmenter: Segmenter, text: str, run_ons: bool = True) -> Iterator[list[str]]:
+    """Sentences of normalised words. Without `run_ons`, only marks and blocks end them."""
     tokens = segmenter(text)
     norms = list(map(normalize_word, tokens.words))
     meant = [tokens.readings.get(token, norm) for token, norm in enumerate(norms)]
     blocks = [0, *tokens.block_starts]
-    starts = sorted({*blocks, *split_tokens(meant, tokens.spaces, blocks, None)})
-    for start, end in pairwise([*starts, len(norms)]):
+    whitespace = {token: tokens.words[token] for token, norm in enumerate(norms) if not norm}
+    breaker = segmenter.breaker if run_ons else None
+    found = split_tokens(meant, tokens.spaces, whitespace, blocks=blocks, breaker=breaker)
+    for start, end in pairwise([*sorted({*blocks, *found}), len(norms)]):
         if words := list(filter(None, norms[start:end])):
             yield words
 

@@ -1,7 +1,6 @@
 """The shipped configs, filled in for the data that a user has."""
 
 import warnings
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,10 @@ _BUNDLED_IN_CHECKOUT = "spacy_biaffine/bundled"
 
 
 def preset_path(name: str) -> Path:
-    return Path(str(files("spacy_biaffine.configs") / f"{name}.cfg"))
+    """A wheel has them inside the package, and a checkout beside it."""
+    package = BUNDLED.parent
+    holder = package if (package / "configs").is_dir() else package.parent
+    return holder / "configs" / f"{name}.cfg"
 
 
 def make_config(

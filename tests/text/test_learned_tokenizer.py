@@ -16,6 +16,7 @@ from spacy_biaffine.nn.convolution import Convolutions
 from spacy_biaffine.text import convolution
 from spacy_biaffine.text.normalize import strip_diacritics
 from spacy_biaffine.text.spelling.chat import is_emoji
+from spacy_biaffine.text.spelling.restorer import Restorer
 from spacy_biaffine.text.words import ngrams
 from spacy_biaffine.text.words.chunks import ChunkReader, code_points
 from spacy_biaffine.text.words.fine_pieces import split_finely
@@ -185,3 +186,22 @@ def test_any_string_keeps_its_text_and_gives_trees(shared, fragments):
         doc = shared(text)
         assert doc.text == text and all(token.lemma_ and token.norm_ for token in doc)
         assert_trees(doc)
+
+
+def test_a_restorer_learns_on_from_chat(cli, trained, tmp_path):
+    def restored(path):
+        restorer = Restorer.from_bytes(path.read_bytes())
+        return restorer, restorer("bàn to quá t không ngồi".split()).get(3)
+
+    (chat := tmp_path / "chat.txt").write_text(
+        "bàn to quá tớ không ngồi\n" * 2000, encoding="utf-8"
+    )
+    options = "--chat", chat, "--source", trained, "--epochs", 4
+    cli("train-restorer", TRAIN, *options, "-o", tmp_path / "restorer")
+    (old, before), (new, after) = map(
+        restored, [trained.parent / "restorer", tmp_path / "restorer"]
+    )
+    assert new.forms == old.forms and before != after == "tớ"
+    older = ROOT / "tests/release/37883ce/trees"
+    message = cli("train-restorer", TRAIN, "--source", older, "-o", tmp_path / "x", fails=True)
+    assert "no restorer" in message

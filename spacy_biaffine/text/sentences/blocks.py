@@ -18,10 +18,13 @@ _FULL = 0.8
 _NEIGHBOURS = 3
 
 
+def has_line_end(text: str) -> bool:
+    return any(map(text.__contains__, _BREAKS))
+
+
 def split_blocks(text: str) -> Iterator[str]:
     """Parts of `text` that no word or sentence crosses. Their concatenation is `text`."""
-    content = text.strip()
-    if not any(map(content.__contains__, _BREAKS)):
+    if not has_line_end(text.strip()):
         yield text
         return
     lines = _LINE.findall(text)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ..markup import is_line_tag, is_tag
 from ..syllables import is_vietnamese_syllable
 
 _STOPS = frozenset(".!?")
@@ -24,7 +25,13 @@ def _is_stop(word: str) -> bool:
     return word in _STOPS or word.startswith("..") and not word.strip(".")
 
 
-def find_sentence_starts(words: Sequence[str], spaced: Sequence[bool]) -> Iterator[int]:
+def ends_with_mark(words: Sequence[str]) -> bool:
+    """Whether a sentence has its final mark, which quotes and brackets may follow."""
+    last = next((w for w in reversed(words) if w not in _QUOTES and w not in _CLOSERS), "")
+    return _is_stop(last) or last in (":", ";")
+
+
+def find_sentence_starts(words: Sequence[str], spaced: Sequence[int]) -> Iterator[int]:
     """Indices past 0 where a sentence starts in one block.
 
     `spaced[i]` says whether whitespace follows word i, which shows the side a quote belongs to.
@@ -32,8 +39,15 @@ def find_sentence_starts(words: Sequence[str], spaced: Sequence[bool]) -> Iterat
     start = end = 0
     in_quote = False
     is_caseless = not any(word[0].isupper() for word in words)
-    for index in [index for index, word in enumerate(words) if word[0] in '.!?"']:
+    for index in [index for index, word in enumerate(words) if word[0] in '.!?"<']:
         if index < end:
+            continue
+        if is_line_tag(words[index]):
+            end = index + 1
+            while end < len(words) and (is_tag(words[end]) or _is_stop(words[end])):
+                end += 1
+            if _first_word(words[start:index]) and _first_word(words[end : end + _LOOKAHEAD]):
+                yield (start := end)
             continue
         if (word := words[index]) == '"':
             in_quote = not _closes(words, spaced, index, in_quote)
@@ -46,6 +60,8 @@ def find_sentence_starts(words: Sequence[str], spaced: Sequence[bool]) -> Iterat
             elif not (_is_stop(words[end]) or words[end] in _CLOSERS):
                 break
             end += 1
+        if end < len(words) and is_line_tag(words[end]):
+            continue
         marks = end
         while (note := _note_length(words, spaced, end)) > 0:
             end += note
@@ -54,7 +70,7 @@ def find_sentence_starts(words: Sequence[str], spaced: Sequence[bool]) -> Iterat
             start = end
 
 
-def _note_length(words: Sequence[str], spaced: Sequence[bool], index: int) -> int:
+def _note_length(words: Sequence[str], spaced: Sequence[int], index: int) -> int:
     """Of a mark such as `[12]` or `[cần dẫn nguồn]` that is attached to what precedes it."""
     ahead = words[index : index + _LONGEST_NOTE]
     if not ahead or ahead[0] != "[" or "]" not in ahead or spaced[index - 1]:
@@ -62,9 +78,9 @@ def _note_length(words: Sequence[str], spaced: Sequence[bool], index: int) -> in
     return ahead.index("]") + 1
 
 
-def _closes(words: Sequence[str], spaced: Sequence[bool], index: int, in_quote: bool) -> bool:
-    before = index == 0 or spaced[index - 1]
-    after = index + 1 == len(words) or spaced[index]
+def _closes(words: Sequence[str], spaced: Sequence[int], index: int, in_quote: bool) -> bool:
+    before = index == 0 or bool(spaced[index - 1])
+    after = index + 1 == len(words) or bool(spaced[index])
     if before != after:
         return after or _is_followed_by_stop(words, index)
     if _is_followed_by_stop(words, index):
@@ -83,7 +99,7 @@ def _is_followed_by_stop(words: Sequence[str], index: int) -> bool:
 
 def _ends_sentence(
     words: Sequence[str],
-    spaced: Sequence[bool],
+    spaced: Sequence[int],
     start: int,
     stop: int,
     marks: int,
@@ -104,7 +120,7 @@ def _ends_sentence(
         is_number = words[stop - 1].isdigit() and words[end].isdigit() and len(words[end]) == 3
         if is_number and spaced[stop - 1]:
             return False
-        is_apart = spaced[end - 1] or not following[0].islower()
+        is_apart = bool(spaced[end - 1]) or not following[0].islower()
         return is_apart or _are_vietnamese(words[stop - 1], following)
     if last in _STOPS:
         return not (words[end] == "-" and following[0].islower())

@@ -1,38 +1,51 @@
 """Split a run of tokens into sentences. `segment` and `vi_sentencizer` both come here."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from .blocks import has_line_end
 from .boundaries import find_cuts, find_sentence_starts
+from .breaker import LINE_END, SPACE, Breaker, Run
+from .run_ons import find_breaks
 
 
 def split_tokens(
-    words: Sequence[str], spaces: Sequence[bool], blocks: Sequence[int], max_length: int | None
+    words: Sequence[str],
+    spaces: Sequence[bool],
+    whitespace: Mapping[int, str],
+    *,
+    blocks: Sequence[int],
+    texts: Sequence[int] = (0,),
+    breaker: Breaker | None,
+    max_length: int | None = None,
 ) -> list[int]:
-    """The tokens that start a sentence inside a block. `blocks` has each one's first token.
+    """The tokens that start a sentence inside a block.
 
-    `words` are normalised and restored, and empty for whitespace. Without a `max_length`, no
-    sentence is cut.
+    `words` are normalised and restored, and `whitespace` has the text of each token that is none.
+    `blocks` and `texts` have each one's first token. Without a `max_length`, no sentence is cut.
     """
     tokens: Sequence[int] = range(len(words))
-    if "" in words:
-        tokens = [token for token in tokens if words[token]]
-        spaces = [spaces[token] or not any(words[token + 1 : token + 2]) for token in tokens]
-        words = [words[token] for token in tokens]
-    edges = [*(bisect_left(tokens, token) for token in blocks), len(words)]
-    return [
-        tokens[start + offset]
-        for start, end in pairwise(edges)
-        for offset in _split_block(words[start:end], spaces[start:end], max_length)
+    gaps: list[int] = list(spaces)
+    if whitespace:
+        for token, text in sorted(whitespace.items(), reverse=True):
+            gaps[token] = max(gaps[token], LINE_END if has_line_end(text) else SPACE)
+            if token:
+                gaps[token - 1] = max(gaps[token - 1], gaps[token])
+        tokens = [token for token in tokens if token not in whitespace]
+        words, gaps = [words[token] for token in tokens], [gaps[token] for token in tokens]
+    given = {bisect_left(tokens, token) for token in blocks}
+    edges = [
+        start + offset
+        for start, end in pairwise(sorted(given | {len(words)}))
+        for offset in (0, *find_sentence_starts(words[start:end], gaps[start:end]))
     ]
-
-
-def _split_block(
-    words: Sequence[str], spaced: Sequence[bool], max_length: int | None
-) -> Iterator[int]:
-    for start, end in pairwise([0, *find_sentence_starts(words, spaced), len(words)]):
-        if start:
-            yield start
+    if breaker:
+        runs = [Run(words[a:b], gaps[a:b]) for a, b in pairwise([*edges, len(words)])]
+        firsts = [bisect_left(edges, bisect_left(tokens, token)) for token in texts]
+        breaks = find_breaks(breaker, [runs[a:b] for a, b in pairwise([*firsts, len(runs)])])
+        edges = [edge + at for edge, new in zip(edges, breaks, strict=True) for at in (0, *new)]
+    for start, end in pairwise([*edges, len(words)]):
         if max_length and end - start > max_length:
-            yield from (start + cut for cut in find_cuts(words[start:end], max_length))
+            edges += (start + cut for cut in find_cuts(words[start:end], max_length))
+    return [tokens[edge] for edge in edges if edge not in given]

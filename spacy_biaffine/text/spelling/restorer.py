@@ -15,15 +15,17 @@ from ..normalize import normalize_word, recase, strip_diacritics
 from ..syllables import is_vietnamese_syllable
 from .chat import SPELLINGS, SURE_SPELLINGS, shortenings
 from .network import LOWER, UPPER, case_of, kind_of, score_readings
-from .slips import completes, respellings, split_tone
+from .slips import completes, may_be_half_typed, respellings, split_tone
 from .successions import ROUNDS
 
 # The log odds that a run without diacritics needs, before the network looks at it.
 _DOUBT_AMONG_ACCENTS, _DOUBT_ALONE = 4.5, 1.5
 # The doubt that one form needs to be changed by itself, and then the limits for a syllable and
 # for a form of chat.
-_DOUBT_OF_ONE, _UNLIKELY_SYLLABLE, _UNLIKELY_CHAT = 3.0, 0.05, 0.3
+_DOUBT_OF_ONE, _UNLIKELY_SYLLABLE, _UNLIKELY_CHAT = 3.0, 0.005, 0.3
 _SHORTEST_BARE_RUN = 3
+# Where this share of the syllables has diacritics, one doubtful syllable makes no run bare.
+_ACCENTED_SHARE, _DOUBT_OF_OTHERS = 0.25, 3.0
 # A slip is rarer than one in so many syllables. What it stands for is so many times commoner,
 # and has this share of all that it could stand for.
 _RARE, _SLIP_ODDS, _SLIP_SHARE = 1_000_000, 100, 0.75
@@ -148,7 +150,7 @@ class Restorer:
             for form in self._by_bare.get(strip_diacritics(spelling[0]), ())
             if split_tone(form) == spelling
         ]
-        if not is_ascii:
+        if not is_ascii and may_be_half_typed(lower):
             found += (
                 f for f in self._by_bare.get(strip_diacritics(lower), ()) if completes(f, lower)
             )
@@ -191,13 +193,18 @@ class Restorer:
         clues = np.frombuffer(b"".join(self._clues(norms)), np.float32).reshape(-1, CLUES)
         return self.read(clues, norms.__getitem__) if norms else {}
 
-    def read(self, clues: np.ndarray, norm: Callable[[int], str]) -> dict[int, str]:
-        """The same, from the packed clues [syllable, clue] and a way to get a syllable."""
+    def read(
+        self, clues: np.ndarray, norm: Callable[[int], str], uses_accents: bool = False
+    ) -> dict[int, str]:
+        """The same, from the packed clues [syllable, clue] and a way to get a syllable.
+
+        `uses_accents` says that the rest of the text is typed with diacritics.
+        """
         readings = {
             index: self._plain(norm(index).lower(), case_of(norm(index)))
             for index in clues[:, _HAS_READING].nonzero()[0].tolist()
         }
-        if (limits := _limits(clues)) is not None:
+        if (limits := _limits(clues, uses_accents)) is not None:
             readings |= self._read_runs(clues, limits)
         for index in clues[:, _CASE].nonzero()[0].tolist() if readings else ():
             if index in readings:
@@ -219,13 +226,13 @@ class Restorer:
         return dict(zip(seen[changed].tolist(), map(self.forms.__getitem__, readings), strict=True))
 
 
-def _limits(clues: np.ndarray) -> np.ndarray | None:
+def _limits(clues: np.ndarray, uses_accents: bool) -> np.ndarray | None:
     """[syllable]: how likely the typed form may be, and still be replaced.
 
     It is -1 outside the doubtful runs between accented syllables. None if there is no such run.
     """
     ends_run = clues[:, _ENDS_RUN] > 0
-    has_accents = np.count_nonzero(ends_run) > 0
+    has_accents = uses_accents or np.count_nonzero(ends_run) > 0
     # Each run is summed with the syllable before it, which adds nothing.
     starts = ends_run.copy()
     starts[0] = True
@@ -242,5 +249,8 @@ def _limits(clues: np.ndarray) -> np.ndarray | None:
     # Whether it reads as Vietnamese without diacritics.
     is_bare = (runs[:, _IS_SYLLABLE] >= _SHORTEST_BARE_RUN) & (runs[:, _NATIVENESS] > 0)
     is_bare &= runs[:, _DOUBT_OF_SYLLABLE] >= _DOUBT_AMONG_ACCENTS
+    if uses_accents or np.count_nonzero(ends_run) >= _ACCENTED_SHARE * len(clues):
+        most = np.maximum.reduceat(clues[:, _DOUBT_OF_SYLLABLE], starts.nonzero()[0])
+        is_bare &= runs[:, _DOUBT_OF_SYLLABLE] - most >= _DOUBT_OF_OTHERS
     run = starts.cumsum() - 1
     return np.where(is_doubtful[run] & ~ends_run, np.maximum(is_bare[run], clues[:, _LIMIT]), -1)

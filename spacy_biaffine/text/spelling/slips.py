@@ -7,6 +7,7 @@ from ..normalize import compose, decompose, strip_diacritics
 
 _TONES = {"s": "\u0301", "f": "\u0300", "r": "\u0309", "x": "\u0303", "j": "\u0323"}
 _TONE = re.compile(f"[{''.join(_TONES.values())}]")
+_HALF_MARKED = re.compile("ưo|(?<!q)uơ.|(?<![qg])(?:[iy]e|uo).|(?<=u)ye")
 _TELEX_LETTERS = {
     "uow": "ươ",
     "dd": "đ",
@@ -50,6 +51,12 @@ def split_tone(syllable: str) -> tuple[str, str]:
     """Its letters, and its tone marks wherever they stand."""
     letters = decompose(syllable)
     return compose(_TONE.sub("", letters)), "".join(_TONE.findall(letters))
+
+
+def may_be_half_typed(syllable: str) -> bool:
+    """The tone is typed last. A syllable that has one is finished, unless no word is spelled so."""
+    letters, tone = split_tone(syllable)
+    return not tone or bool(_HALF_MARKED.search(letters))
 
 
 def _from_telex(lower: str) -> tuple[str, str] | None:

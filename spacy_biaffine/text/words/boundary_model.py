@@ -106,7 +106,9 @@ class BoundaryModel(Joiner):
                 start -= 1
             if start < end and capitals[start]:
                 sides = syllables[start].norm, syllables[end + 1].norm
-                if all(map(str.isalpha, sides)) and not any(map(is_vietnamese_syllable, sides[1:])):
+                # "di" and "la" are also words without their diacritics, but seldom two in a row.
+                foreign = sides[1:] if end - start == 1 else sides
+                if all(map(str.isalpha, sides)) and not all(map(is_vietnamese_syllable, foreign)):
                     yield from range(start + 1, end + 2)
 
     def decide(self, syllables: Syllables, forced: Mapping[int, bool]) -> np.ndarray:

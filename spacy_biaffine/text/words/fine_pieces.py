@@ -2,6 +2,7 @@
 
 import re
 
+from ..markup import TAG
 from ..normalize import normalize_syllable
 from ..spelling.chat import EMOTICON, SPELLINGS
 from ..syllables import abbreviations, is_vietnamese_syllable, piece_pattern, split_syllables
@@ -14,11 +15,11 @@ _TITLES = (
 # A full stop before a capitalised word that is not ASCII ends the address: "a.vn.Cảm ơn".
 _NEW_SENTENCE = re.compile(r"(?<=[^\W_])\.(?=[A-ZÀ-ÝĂĐƠƯ\u1ea0-\u1ef9][^\W\d_]*[,.;:!?]?$)")
 _WHOLE = r"""
-    <[@\#][!&]?\d{1,24}> | </?(?i:br|p|div|span|b|i|u|li|ul|ol|em|strong|hr)/?>   # <@!24680>  <br>
-  | (?<!\w)@\w{1,32}(?:\.\w{1,32}){1,4}                                        # @lan.chi88
-  | (?<![\w/])\p{L}/\p{L}(?![\w/])                                              # đ/c  v/v
+    <[@\#][!&]?\d{1,24}>                  # <@!24680>
+  | (?<!\w)@\w{1,32}(?:\.\w{1,32}){1,4}   # @lan.chi88
+  | (?<![\w/])\p{L}/\p{L}(?![\w/])        # đ/c  v/v
 """
-_PATTERN = piece_pattern(_TITLES, EMOTICON, _WHOLE)
+_PATTERN = piece_pattern(_TITLES, EMOTICON, f"{TAG} | {_WHOLE}")
 _HAS_ADDRESS = re.compile(r"@|://|^www\.", re.IGNORECASE)
 # Most chunks that are not a word, and quick to match. A short word with a stop may be initials.
 _WORD_AND_MARKS = re.compile(

@@ -17,7 +17,7 @@ from ...text.spelling.network import KINDS, TABLES, list_candidates, pair_keys
 from ...text.spelling.restorer import Restorer
 from ...text.syllables import is_vietnamese_syllable
 from .count_successions import NETWORK_WEIGHT, count_successions
-from .restorer_text import Text, draw_sentences, encode, likeness, spoil
+from .restorer_text import IN_CHAT, Text, draw_sentences, encode, likeness, mix, spoil
 
 _SYLLABLES, _OTHER_FORMS, _PAIRS = 7500, 2500, 48_000
 _BATCH = 4096
@@ -26,6 +26,10 @@ _WEIGHT_DECAY = 0.02
 _CHAT_DOUBT = 6.0
 # How often the stressed text counts, when forms and pairs are chosen.
 _STRESS = 6
+# How often an epoch reads the chat.
+_CHAT_REPEATS = 3
+# The share of the learning rates that a trained network continues with.
+_CONTINUING = 0.2
 
 Report = Callable[[str], None]
 
@@ -96,6 +100,7 @@ def _loss(network: Any, arrays: Arrays, typed: Text, meant: np.ndarray, rows: sl
 def _fit_network(
     arrays: Arrays, epochs: Sequence[Callable[[], tuple[Text, np.ndarray]]], report: Report
 ) -> Arrays:
+    """It starts from the weights in `arrays`, if there are any."""
     import torch
 
     from ...nn.convolution import RestoringNetwork
@@ -104,6 +109,11 @@ def _fit_network(
     torch.manual_seed(0)
     forms, pairs, candidates = (len(arrays[name]) for name in ("bare", "pair_keys", "candidates"))
     network = RestoringNetwork(forms=forms, pairs=pairs, candidates=candidates)
+    if is_trained := "output" in arrays:
+        for name, parameter in network.named_parameters():
+            scale = arrays[f"{name}.scale"][:, None] if name in TABLES else 1
+            weight = NETWORK_WEIGHT if name in ("output", "bias") else 1
+            parameter.data.copy_(torch.as_tensor(arrays[name] * scale / weight))
     tables = [network.get_parameter(name) for name in (*TABLES, "bias")]
     others = [network.cases, network.output, network.layers.bias]
     groups = [{"params": tables, "peak": _TABLE_RATE}, {"params": others, "peak": _OTHER_RATE}]
@@ -114,7 +124,7 @@ def _fit_network(
         typed, meant = read()
         losses = []
         for step, start in enumerate(range(0, len(meant), _BATCH), start=1):
-            warmth = 1 if epoch else min(1, step / 30)
+            warmth = (1 if epoch else min(1, step / 30)) * (_CONTINUING if is_trained else 1)
             share = warmth * (1 - (epoch + start / len(meant)) / len(epochs))
             for group in adam.param_groups:
                 group["lr"] = group["peak"] * share
@@ -149,22 +159,35 @@ def train_restorer(
     word_list: Iterable[str],
     epochs: int,
     report: Report,
+    *,
+    chat: Sequence[list[str]] = (),
+    start: Restorer | None = None,
 ) -> Restorer:
-    """Each sentence is a list of normalised words. `stressed` is the kind of text to do well on."""
+    """Each sentence is a list of normalised words. `stressed` is the kind of text to do well on.
+
+    `chat` is informal text as it was typed. Of `start`, the network learns on and all else stays.
+    """
     require_torch()
     generator = np.random.default_rng(0)
-    forms = _choose_forms(chain(sentences, *[stressed] * _STRESS))
+    forms = start.forms if start else _choose_forms(chain(sentences, *[stressed, chat] * _STRESS))
     numbers = {form: number for number, form in enumerate(forms)}
     general, wanted = encode(sentences, numbers), encode(stressed, numbers)
-    arrays = _tables(sum([wanted] * _STRESS, general), forms)
-    scores = likeness(general, wanted, arrays["bare"])
+    arrays = start.arrays if start else _tables(sum([wanted] * _STRESS, general), forms)
+    bare = arrays["bare"]
+    scores = likeness(general, wanted, bare)
+    comments = encode(chat, numbers).accented(bare) if chat else None
 
     def read_epoch() -> tuple[Text, np.ndarray]:
         text = draw_sentences(general, scores, generator) + wanted if stressed else general
-        return spoil(text.shuffled(generator), numbers, arrays["bare"], generator)
+        parts = [spoil(text.shuffled(generator), numbers, bare, generator)]
+        if comments is not None and len(comments.forms):
+            for _ in range(_CHAT_REPEATS):
+                parts.append(spoil(comments.shuffled(generator), numbers, bare, generator, IN_CHAT))
+        return mix(parts, generator)
 
     weights = _fit_network(arrays, [read_epoch] * epochs, report)
     weights |= {name: NETWORK_WEIGHT * weights[name] for name in ("output", "bias")}
-    words = encode([[word] for word in word_list], numbers)
-    weights |= count_successions(general, wanted, words, arrays)
+    if not start:
+        words = encode([[word] for word in word_list], numbers)
+        weights |= count_successions(general, wanted, words, arrays)
     return Restorer(forms, arrays | _rounded(weights))

@@ -12,7 +12,9 @@ from ...text.spelling.network import LOWER, TITLE, UPPER, case_of, kind_of
 from ...text.spelling.spoiling import CHAT_SHARE
 
 # Of the sentences: without any diacritics, without some, and with chat spellings.
-_BARE, _MIXED, _CHAT = 0.72, 0.14, 0.12
+IN_PROSE, IN_CHAT = (0.72, 0.14, 0.12), (0.35, 0.08, 0.7)
+# Of the syllables of a comment, at least so many have diacritics if its writer types them.
+_ACCENTED = 0.55
 # The share of the general text that an epoch reads, and how much it prefers like sentences.
 _DRAWN, _PREFERENCE = 0.3, 1.5
 
@@ -39,6 +41,11 @@ class Text:
         """[sentence]: whether it has no diacritics."""
         return self.sums((bare != np.arange(len(bare))).astype(np.int32)) == 0
 
+    def accented(self, bare: np.ndarray) -> "Text":
+        """The sentences whose writers type diacritics."""
+        accents = self.sums((bare != np.arange(len(bare))).astype(np.int32))
+        return self.select(np.flatnonzero(accents >= _ACCENTED * (self.lengths - 1)))
+
     def select(self, sentences: np.ndarray) -> "Text":
         lengths, ends = self.lengths[sentences], self.lengths.cumsum()[sentences]
         rows = np.arange(lengths.sum()) + (ends - lengths.cumsum()).repeat(lengths)
@@ -60,14 +67,21 @@ def encode(sentences: Sequence[list[str]], numbers: dict[str, int]) -> Text:
 
 
 def spoil(
-    text: Text, numbers: dict[str, int], bare: np.ndarray, generator: np.random.Generator
+    text: Text,
+    numbers: dict[str, int],
+    bare: np.ndarray,
+    generator: np.random.Generator,
+    shares: tuple[float, float, float] = IN_PROSE,
 ) -> tuple[Text, np.ndarray]:
     """The text as typed, and the forms that are meant.
 
     The habits of `text/spelling/spoiling.py`, over arrays: an epoch has millions of words.
     """
     meant, typed, size = text.forms.copy(), text.forms.copy(), len(text.forms)
-    is_edge = meant == 0
+    is_edge, (bare_share, mixed_share, chat_share) = meant == 0, shares
+    if shares == IN_CHAT:
+        # Nobody has said what the writer's own chat spellings stand for.
+        meant[np.isin(meant, [numbers[spelling] for spelling, _ in SPELLINGS])] = -1
     sentence = is_edge.cumsum(dtype=np.int32) - is_edge
 
     def draw(count: int = size) -> np.ndarray:
@@ -79,7 +93,7 @@ def spoil(
     # Sentences run on, and lose their last mark.
     kept = ~is_edge | (draw() < 0.6)
     kept[:-1] &= ~(is_edge[1:] & (meant[:-1] == numbers.get(".", -1)) & (draw(size - 1) < 0.3))
-    in_chat = np.flatnonzero((by_sentence() < _CHAT)[:-1])
+    in_chat = np.flatnonzero((by_sentence() < chat_share)[:-1])
     forms, following = text.forms[in_chat], text.forms[in_chat + 1]
     for spelling, word in sorted(SPELLINGS, key=lambda pair: " " in pair[1]):
         first, *rest = (numbers[syllable] for syllable in word.split())
@@ -88,12 +102,25 @@ def spoil(
         typed[places], meant[places] = numbers[spelling], numbers[word]
         kept[places + 1] &= not rest
     style = by_sentence()
-    is_bare = (style < _BARE) | ((style < _BARE + _MIXED) & (draw() < by_sentence() ** 2))
+    is_bare = (style < bare_share + mixed_share) & (
+        (style < bare_share) | (draw() < by_sentence() ** 2)
+    )
     casing = by_sentence()
     cases = np.select(
         [casing < 0.35, casing < 0.36, casing < 0.37], [LOWER, TITLE, UPPER], text.cases
     )
     return Text(np.where(is_bare, bare[typed], typed)[kept], cases[kept]), meant[kept]
+
+
+def mix(
+    parts: Sequence[tuple[Text, np.ndarray]], generator: np.random.Generator
+) -> tuple[Text, np.ndarray]:
+    """Spoiled texts as one, in stretches of a few sentences each."""
+    typed = sum((text for text, _ in parts[1:]), parts[0][0])
+    stretch = np.append(0, typed.forms[:-1] == 0).cumsum()
+    order = np.argsort(generator.permutation(stretch[-1] + 1)[stretch], kind="stable")
+    meant = np.concatenate([forms for _, forms in parts])
+    return Text(typed.forms[order], typed.cases[order]), meant[order]
 
 
 def likeness(text: Text, model: Text, bare: np.ndarray) -> np.ndarray:

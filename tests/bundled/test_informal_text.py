@@ -1,0 +1,111 @@
+"""The bundled pipeline on reviews and chat."""
+
+import textwrap
+from itertools import accumulate
+
+import pytest
+import srsly
+from helpers import INPUTS, ROOT, SAMPLE, assert_trees
+from informal_cases import faults
+from spacy.tokens import Doc
+
+import spacy_biaffine
+
+CASES = {case["text"]: case for case in srsly.read_jsonl(INPUTS / "informal.jsonl")}
+# What the bundled weights still get wrong.
+MISSED = []
+RUN_ON = "nồi nấu nhanh lắm dây điện hơi ngắn nhân viên giao hàng dễ thương"
+REMARKS = ["nồi nấu nhanh lắm", "dây điện hơi ngắn", "nhân viên giao hàng dễ thương"]
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return spacy_biaffine.load()
+
+
+def sentences(doc):
+    return [sentence.text.strip() for sentence in doc.sents]
+
+
+def readings(doc):
+    return " ".join(token.norm_ for token in doc if not token.is_space)
+
+
+@pytest.mark.parametrize(
+    "text", [pytest.param(t, marks=[pytest.mark.xfail(strict=True)] * (t in MISSED)) for t in CASES]
+)
+def test_each_kind_of_informal_input(nlp, text):
+    doc = nlp(text)
+    assert doc.text == text
+    assert_trees(doc)
+    assert not faults(CASES[text], doc)
+
+
+@pytest.mark.parametrize("joint", [" ", ", ", "... ", " 😍 ", "<br>"])
+def test_remarks_are_found_however_they_are_chained(nlp, joint):
+    text = joint.join(REMARKS)
+    assert [sentence[0].text for sentence in nlp(text).sents] == ["nồi", "dây điện", "nhân viên"]
+    assert [words[0] for words in spacy_biaffine.segment(text)] == ["nồi", "dây điện", "nhân viên"]
+
+
+def test_given_boundaries_hold(nlp, cli, tmp_path):
+    words = [token.text for token in nlp.make_doc(RUN_ON)]
+    given = Doc(nlp.vocab, words=words, sent_starts=[True] + [False] * (len(words) - 1))
+    assert sentences(nlp(given)) == [RUN_ON]
+    (path := tmp_path / "lines.txt").write_text(RUN_ON, encoding="utf-8")
+    assert cli("parse", path, "--input-format", "lines").count("# text") == 1
+    assert cli("segment", path, "--input-format", "lines").count("\n") == 1
+
+
+def test_breaking_can_be_turned_off_and_older_pipelines_have_none():
+    plain = spacy_biaffine.load(config={"components.vi_sentencizer.run_ons": False})
+    older = spacy_biaffine.load(ROOT / "tests/release/37883ce/trees")
+    assert sentences(plain(RUN_ON)) == sentences(older(RUN_ON)) == [RUN_ON]
+
+
+@pytest.mark.parametrize("typed", [str, str.lower])
+def test_reviews_on_lines_of_like_length_stay_apart(nlp, typed):
+    lines = (ROOT / "assets/written/reviews.txt").read_text(encoding="utf-8").splitlines()
+    lines = [typed(line.replace("_", " ").rstrip(".!? ")) for line in lines]
+    starts = {sentence.start_char for sentence in nlp("\n".join(lines)).sents}
+    assert len(starts & set(accumulate(len(line) + 1 for line in lines))) >= 0.97 * len(lines)
+
+
+@pytest.mark.parametrize("width", [45, 60, 80])
+@pytest.mark.parametrize("typed", [str, str.lower])
+def test_wrapped_prose_joins(nlp, typed, width):
+    prose = typed(" ".join((SAMPLE / "text.txt").read_text(encoding="utf-8").split()))
+    wrapped = [" ".join(text.split()) for text in sentences(nlp(textwrap.fill(prose, width)))]
+    assert wrapped == sentences(nlp(prose))
+
+
+def test_a_scraped_tag_is_one_token_and_no_word(nlp):
+    doc = nlp("Giao nhanh.<br/>Áo <b>rất</b> đẹp<BR>Giá rẻ")
+    tags = [token for token in doc if token.text[0] == "<"]
+    assert [token.text for token in tags] == ["<br/>", "<b>", "</b>", "<BR>"]
+    assert all(t.pos_ in ("SYM", "PUNCT", "X") and not list(t.children) for t in tags)
+    assert [sentence[0].text for sentence in doc.sents] == ["Giao", "Áo", "Giá"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("Bố tôi bị đau hông.", "bố tôi bị đau hông ."),
+        ("Chị nhớ mua ba lon bia nha", "chị nhớ mua ba lon bia nha"),
+        ("mai a qua đón e đi ăn", "mai anh qua đón em đi ăn"),
+        ("sao lâu v, e đợi mệt r", "sao lâu vậy , em đợi mệt rồi"),
+        ("pin yếu, ko nên mua", "pin yếu , không nên mua"),
+        ("Giá rât hợp lý.", "giá rất hợp lý ."),
+        ("Mẹ tôi đi chowj.", "mẹ tôi đi chợ ."),
+        ("Hai ngừơi đang nói chuyện.", "hai người đang nói chuyện ."),
+        ("Bà cho thêm tóp mỡ.", "bà cho thêm tóp mỡ ."),
+    ],
+)
+def test_faults_are_mended_and_right_words_stay(nlp, typed, meant):
+    assert readings(nlp(typed)) == meant
+
+
+def test_diacritics_in_other_paragraphs_are_evidence(nlp):
+    assert readings(nlp("khong phai")) == "không phải"
+    doc = nlp("Chiếc khăn này dùng được hai năm rồi mà vẫn đẹp.\n\nMau phai")
+    assert readings(doc).endswith("mau phai")
