@@ -10,7 +10,7 @@ import typer
 
 from .. import __version__
 from ..errors import NEEDS_TRAIN_EXTRA, TRAIN_EXTRA, InputError
-from . import analyze, data, distribute, evaluate, gold, parse, pretraining, train
+from . import analyze, data, distribute, evaluate, gold, parse, pretraining, serve, train
 from .commands import add_command, new_app, say, tell, without_quotes
 
 _PROGRAM = "spacy-biaffine"
@@ -33,7 +33,7 @@ def _root(
 def build_app() -> typer.Typer:
     app = new_app()
     app.callback()(_root)
-    for module in (parse, evaluate, train, analyze, distribute, data, gold, pretraining):
+    for module in (parse, serve, evaluate, train, analyze, distribute, data, gold, pretraining):
         module.add_commands(app)
     return app
 
