@@ -12,6 +12,7 @@ from spacy.vocab import Vocab
 
 from ..caching import Cache
 from ..text.normalize import compose, normalize_word
+from .entities import ENTITY, OUTSIDE, entities_of, read_tags, write_tags
 from .sentence import (
     DEPREL,
     FEATS,
@@ -28,7 +29,11 @@ from .sentence import (
 )
 
 _CELLS = ["LEMMA", "POS", "TAG", "MORPH"]
-_SPACING = np.array(["SpaceAfter=No", UNKNOWN], object)
+ENTITY_COLUMNS = ["ENT_IOB", "ENT_TYPE"]
+# spaCy's values of ENT_IOB. One that begins without a type is blocked: no component may mark it.
+IOB_INSIDE, IOB_OUTSIDE, IOB_BEGINS = 1, 2, 3
+# By whether a word's entity tag is known, and whether a space follows it.
+_MISC = np.array([["SpaceAfter=No", UNKNOWN], [f"{ENTITY}=O|SpaceAfter=No", f"{ENTITY}=O"]], object)
 # By the ID of a string, which is the same in every vocabulary.
 _cells: Cache[int, str] = Cache(100_000)
 _forms: Cache[int, str] = Cache(100_000)
@@ -46,6 +51,7 @@ class Tree:
     # Indices into `words`. The root is its own head.
     heads: list[int | None] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
+    entities: list[str] = field(default_factory=list)
 
     @property
     def columns(self) -> tuple[list[Any], ...]:
@@ -58,6 +64,8 @@ class Tree:
         rows = sentence.nodes if empty_nodes else sentence.words
         words = [index for index, row in enumerate(rows) if row[ID].isdigit()]
         tree = cls([row[FORM] for row in rows], [has_space_after(row) for row in rows])
+        given = iter(read_tags(sentence))
+        tree.entities = [next(given) if row[ID].isdigit() else "" for row in rows]
         for index, row in enumerate(rows):
             lemma, upos, xpos = ("" if row[c] == UNKNOWN else row[c] for c in (LEMMA, UPOS, XPOS))
             # CoNLL-X has a coarse tag of the treebank's own in this column.
@@ -80,6 +88,7 @@ class Tree:
             [token.tag_ for token in doc],
             [token.head.i if token.has_head() else None for token in doc],
             [token.dep_ for token in doc],
+            entity_tags(doc),
         )
 
     def to_doc(self, vocab: Vocab, *, tags: bool = False, heads: bool = False) -> Doc:
@@ -99,6 +108,31 @@ class Tree:
             columns["SENT_START"] = [1] + [2**64 - 1] * (len(doc) - 1)
         values = np.array(list(columns.values()), np.uint64).T
         return doc.from_array(list(columns), np.ascontiguousarray(values)) if len(doc) else doc
+
+
+def _entity_tag(continues: bool, label: str) -> str:
+    """MISC has no room for a space or a bar."""
+    return f"{'I' if continues else 'B'}-{'_'.join(label.replace('|', ' ').split()) or UNKNOWN}"
+
+
+def entity_tags(doc: Doc) -> list[str]:
+    strings = doc.vocab.strings
+    return [
+        _entity_tag(iob == IOB_INSIDE, strings[label]) if iob and label else OUTSIDE * bool(iob)
+        for iob, label in doc.to_array(ENTITY_COLUMNS).tolist()
+    ]
+
+
+def set_entity_tags(doc: Doc, tags: list[str], *, block_outside: bool = False) -> Doc:
+    """With `block_outside`, no component will put a word that is tagged `O` in an entity."""
+    if any(tags):
+        values = np.zeros((len(doc), 2), np.uint64)
+        values[[tag == OUTSIDE for tag in tags], 0] = IOB_BEGINS if block_outside else IOB_OUTSIDE
+        for start, end, label in entities_of(tags):
+            values[start:end, 0], values[start, 0] = IOB_INSIDE, IOB_BEGINS
+            values[start:end, 1] = doc.vocab.strings.add(label)
+        doc.from_array(ENTITY_COLUMNS, values)
+    return doc
 
 
 def _clean(value: str) -> str:
@@ -125,6 +159,21 @@ def fill_sentence(sentence: Sentence, doc: Doc, *, keep_tags: bool) -> None:
             row[HEAD], row[DEPREL] = (
                 ("0", "root") if is_root else (str(token.head.i + 1), token.dep_)
             )
+    if any(found := entity_tags(doc)) and found != read_tags(sentence):
+        write_tags(sentence, found)
+
+
+def _misc_cells(doc: Doc, entities: np.ndarray, is_spaced: np.ndarray, ids: list[str]) -> list[str]:
+    """entities: [word, ENTITY_COLUMNS]"""
+    iob, labels = entities.T
+    cells = _MISC[(iob != 0).astype(np.intp), is_spaced.astype(np.intp)].tolist()
+    for word in (labels * (iob != 0)).nonzero()[0].tolist():
+        # A user's entity may start on whitespace, or run into the next sentence.
+        continues = iob[word] == IOB_INSIDE and ids[word] != "1"
+        continues = continues and labels[word - 1] == labels[word]
+        tag = _entity_tag(continues, doc.vocab.strings[int(labels[word])])
+        cells[word] = f"{ENTITY}={tag}" + ("" if is_spaced[word] else "|SpaceAfter=No")
+    return cells
 
 
 def _heads_among_words(is_word: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -138,11 +187,11 @@ def _heads_among_words(is_word: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
 
 def split_sentences(doc: Doc) -> Iterator[tuple[Sentence, list[int]]]:
-    """A parsed Doc's sentences with their tags and heads, and the tokens of their words."""
+    """A parsed Doc's sentences with tags, heads and entities, and the tokens of their words."""
     if not len(doc):
         return
     strings = doc.vocab.strings
-    table = doc.to_array(["ORTH", "HEAD", "SPACY", "SENT_START", "DEP", *_CELLS])
+    table = doc.to_array(["ORTH", "HEAD", "SPACY", "SENT_START", "DEP", *_CELLS, *ENTITY_COLUMNS])
     forms = _forms.look_up(table[:, 0].tolist(), lambda new: [_form(strings[key]) for key in new])
     is_word = np.fromiter(map(bool, forms), bool, len(forms))
     heads = _heads_among_words(is_word, table[:, 1])
@@ -155,13 +204,13 @@ def split_sentences(doc: Doc) -> Iterator[tuple[Sentence, list[int]]]:
     is_root = (heads == np.arange(len(doc))) | (sentence[heads] != sentence)
     label, lemma, upos, xpos, features = (
         _cells.look_up(keys, lambda new: [_clean(strings[key]) for key in new])
-        for keys in table[tokens, 4:].T.tolist()
+        for keys in table[tokens, 4:-2].T.tolist()
     )
     numerals = np.array(list(map(str, range(numbers.max() + 1))), object)
     ids, head = numerals[numbers[tokens]].tolist(), numerals[numbers[heads[tokens]]].tolist()
     for word in (is_root | (table[:, 4] == 0))[tokens].nonzero()[0].tolist():
         head[word], label[word] = (UNKNOWN, UNKNOWN) if label[word] == UNKNOWN else ("0", "root")
-    misc = _SPACING.take(is_spaced[tokens]).tolist()
+    misc = _misc_cells(doc, table[tokens, -2:], is_spaced[tokens], ids)
     columns = ids, filter(None, forms), lemma, upos, xpos, features, head, label
     rows: list[Row] = list(map(list, zip(*columns, repeat(UNKNOWN), misc, strict=False)))
     places = tokens.tolist()

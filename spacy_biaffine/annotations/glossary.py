@@ -141,4 +141,12 @@ _OWN_TAGS = {
     "?": "question mark",
     "``": "quotation mark",
 }
+ENTITY_MEANINGS = {
+    "PER": "the name of a person",
+    "LOC": "the name of a place",
+    "ORG": "the name of an organisation",
+    "DATE": "a date, absolute or relative",
+    "TIME": "a time of day",
+    "MONEY": "an amount of money",
+}
 MEANINGS = _LABELS | _UNIVERSAL_TAGS | _OWN_TAGS | {"root": _LABELS["ROOT"]}

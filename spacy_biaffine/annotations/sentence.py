@@ -71,7 +71,7 @@ class Sentence:
 
 
 def has_space_after(row: Row) -> bool:
-    return row[MISC] == UNKNOWN or "SpaceAfter=No" not in row[MISC].split("|")
+    return "SpaceAfter=No" not in row[MISC] or "SpaceAfter=No" not in row[MISC].split("|")
 
 
 def tag_of(row: Row, *, own: bool = False) -> str:

@@ -25,6 +25,7 @@ from ..jobs.shards import REJECTED, describe_input, describe_job, is_own_file, o
 from ..jobs.worker import Description, Job, describe
 from ..progress import progress
 from ..render.outputs import OUTPUT_FORMATS
+from ..render.rows import OTHER_ROWS
 from ..render.suffixes import choose_format
 from ..tasks.registry import TASKS
 from .commands import add_command, tell
@@ -109,7 +110,7 @@ def parse(
     output_format: Annotated[
         str | None, choice(OUTPUT_FORMATS, "--format", help="Default: by the output's suffix")
     ] = None,
-    rows: Annotated[str, choice(["words", "clauses"], "--rows", help="Of a table")] = "words",
+    rows: Annotated[str, choice(["words", *OTHER_ROWS], "--rows", help="Of a table")] = "words",
     input_format: InputFormat = None,
     text_field: TextField = None,
     words: WordsFile = None,
@@ -139,8 +140,8 @@ def parse(
         raise InputError("A run into a folder reads its input again to continue. Give it files.")
     if not (to_folder or is_stream):
         asked, output_format = output_format, choose_format(output, output_format)
-        if not asked and output_format == "json" and rows == "clauses":
-            output_format = "clauses"
+        if not asked and output_format == "json" and rows in OTHER_ROWS:
+            output_format = rows
     # A worker elsewhere has another working folder.
     if model and scheduler and Path(model).is_dir():
         model = str(Path(model).resolve())
@@ -152,7 +153,7 @@ def parse(
         keep_tags=keep_tags,
         keep_arcs=keep_arcs,
         probabilities=probabilities or bool(least_certain),
-        clause_rows=rows == "clauses",
+        rows=rows,
         least_certain=least_certain or 0,
     )
     _check_job(job, output, to_folder)
@@ -195,7 +196,7 @@ def parse(
 def _check_job(job: Job, output: str, to_folder: bool) -> None:
     if job.output_format == "xlsx" and not (to_folder or suffix_of(output) == ".xlsx"):
         raise InputError("--format xlsx needs --output FILE.xlsx, or a folder.")
-    if job.clause_rows and not OUTPUT_FORMATS[job.output_format or "conllu"].render_clauses:
+    if job.rows not in ("words", *OUTPUT_FORMATS[job.output_format or "conllu"].render_rows):
         raise InputError("--rows is for --format csv, tsv and xlsx.")
     if job.least_certain and (to_folder or job.output_format not in ("", "conllu", "tree", "html")):
         raise InputError("--least-certain writes one file of conllu, tree or html.")

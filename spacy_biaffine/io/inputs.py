@@ -10,16 +10,15 @@ from ..annotations.items import Item, Passage, Rejected
 from ..annotations.sentence import Sentence
 from ..errors import InputError
 from ..text.garbled import GarbleCheck
-from .conllu import looks_like_conllu, parse_conllu
+from .conllu import parse_conllu
 from .delimited import LONGEST_ROW, looks_like_table, read_delimited
 from .json_records import is_json_lines, looks_like_json, read_json, read_json_line
 from .markup import refuse_by_content, refuse_by_suffix
 from .reading import OnRead, display_name, open_bytes, read_text, split_lines
 from .records import check_text
 from .running_text import split_passages
-from .sdp import looks_like_sdp
-from .treebanks import PARSERS, recognise, suffix_of
-from .word_columns import looks_like_word_columns, read_word_columns
+from .treebanks import PARSERS, has_word_columns, recognise, suffix_of
+from .word_columns import read_word_columns
 from .workbooks import SUFFIXES, read_workbook
 
 INPUT_FORMATS = (
@@ -36,8 +35,6 @@ INPUT_FORMATS = (
 )
 _SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".csv": "csv"}
 _SUFFIXES |= {".tsv": "csv", ".tab": "csv"}
-_COLUMN_SUFFIXES = (".conll", ".bio", ".iob", ".iob2")
-_COLUMNS_OF_CONLL_X = 8
 
 
 @dataclass(frozen=True)
@@ -121,7 +118,7 @@ class Reader:
 
     def _recognise(self, name: str, head: str) -> str:
         kind = self.input_format
-        if not (kind or self.text_field) and _has_word_columns(name, head):
+        if not (kind or self.text_field) and has_word_columns(name, head, _SUFFIXES):
             return "columns"
         kind = kind or _SUFFIXES.get(suffix_of(name))
         if not kind and self.text_field:
@@ -140,19 +137,6 @@ class Reader:
             return [Passage(text, kind, place)]
         except InputError as error:
             return [Rejected(f"{place}: {error}", text)]
-
-
-def _has_word_columns(name: str, head: str) -> bool:
-    suffix = suffix_of(name)
-    if looks_like_conllu(head) or looks_like_sdp(head):
-        return False
-    if suffix in _COLUMN_SUFFIXES:
-        # Ten columns that do not read as CoNLL-X are a fault, for that reader to name.
-        return len(head.strip().partition("\n")[0].split()) < _COLUMNS_OF_CONLL_X
-    is_open = suffix in (".tsv", ".tab") or not (
-        suffix in _SUFFIXES or recognise(name, "", is_treebank=False)
-    )
-    return is_open and looks_like_word_columns(head)
 
 
 def _only_text(lines: Iterable[str], name: str, first_line: int = 1) -> Iterator[str]:

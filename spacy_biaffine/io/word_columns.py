@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from ..annotations.entities import ENTITY
 from ..annotations.items import Passage, Rejected
+from ..annotations.sentence import UNKNOWN, Sentence
 from ..errors import InputError
 from .records import DEFAULT_FIELD, check_text
 
@@ -92,3 +94,30 @@ def _sentence(block: list[tuple[int, str]], width: int, first: int, name: str) -
     columns = enumerate(zip(*rows, strict=True), start=first + 2)
     fields = {DEFAULT_FIELD: words} | {f"column {number}": list(tags) for number, tags in columns}
     return Passage(" ".join(words), "tokens", place, fields, DEFAULT_FIELD, words=words)
+
+
+def _entity_column(passages: list[Passage]) -> str:
+    """The first that has entity tags. VLSP's files have chunks before it, and nested ones after."""
+    names = list(passages[0].other_fields)
+    if not names:
+        raise InputError(f"{passages[0].place}: no column of entity tags follows the words.")
+    for name in names:
+        tags = [tag for passage in passages for tag in passage.other_fields[name] if tag != UNKNOWN]
+        if "B-NP" not in tags and 2 * sum(map(bool, map(_ENTITY_TAG.fullmatch, tags))) > len(tags):
+            return name
+    return names[-1]
+
+
+def read_entity_columns(head: str, lines: Iterable[str], name: str) -> Iterator[Sentence]:
+    """As gold: sentences that have their words and entity tags, and nothing else."""
+    passages = []
+    for item in read_word_columns(head, lines, name):
+        if isinstance(item, Rejected):
+            raise InputError(item.reason)
+        passages.append(item)
+    column = _entity_column(passages[:_SAMPLE_LINES]) if passages else ""
+    for passage in passages:
+        cells = (t if t == UNKNOWN else f"{ENTITY}={t}" for t in passage.other_fields[column])
+        pairs = enumerate(zip(passage.given_words, cells, strict=True), start=1)
+        rows = [[str(number), word, *[UNKNOWN] * 7, misc] for number, (word, misc) in pairs]
+        yield Sentence(rows, source=name, first_line=int(passage.place.rpartition(":")[2]))

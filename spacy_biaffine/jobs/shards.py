@@ -64,7 +64,7 @@ def describe_input(folder: Path, files: list[Path]) -> list[list[str]]:
 
 def describe_job(job: Job, reader: Reader, shard_size: int) -> dict[str, object]:
     """All but the input that decides the output."""
-    names = "output_format", "keep_tags", "keep_arcs", "probabilities", "clause_rows"
+    names = "output_format", "keep_tags", "keep_arcs", "probabilities", "rows"
     options = {name: getattr(job, name) for name in names} | asdict(reader)
     words = job.model.words
     return {

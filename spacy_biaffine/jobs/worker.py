@@ -68,8 +68,8 @@ class Job:
     keep_tags: bool = False
     keep_arcs: bool = False
     probabilities: bool = False
-    # Whether a spreadsheet has a row for each clause, and not for each word.
-    clause_rows: bool = False
+    # What a spreadsheet has a row for: words, clauses or entities.
+    rows: str = "words"
     # If not 0, only so many sentences are wanted.
     least_certain: int = 0
     version: str = field(default=__version__)
@@ -159,7 +159,7 @@ def _parse(job: Job, annotator: "Annotator", items: list[Item], result: Result) 
             _parse(job, annotator, half, result)
         return
     chosen = OUTPUT_FORMATS[job.output_format]
-    render = (job.clause_rows and chosen.render_clauses) or chosen.render
+    render = chosen.render_rows.get(job.rows, chosen.render)
     for parsed in documents:
         result.empty += not parsed.sentences and getattr(parsed.passage, "fields", None) is not None
         if job.least_certain:

@@ -8,7 +8,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..annotations.docs import Tree, fill_sentence, split_sentences
+from ..annotations.docs import Tree, fill_sentence, set_entity_tags, split_sentences
 from ..annotations.items import Item, Parsed, Passage
 from ..annotations.sentence import DEPREL, HEAD, UNKNOWN, Sentence, check_tree
 from ..errors import InputError
@@ -36,7 +36,7 @@ class Annotator:
         self._zone.close()
 
     def __call__(self, batch: list[Item]) -> list[Parsed]:
-        """A given Sentence is filled in and keeps its words."""
+        """A given Sentence is filled in and keeps its words and its entity tags."""
         if self._batches % _BATCHES_PER_ZONE == 0:
             self._zone.close()
             self._zone.enter_context(self.nlp.memory_zone())
@@ -50,6 +50,7 @@ class Annotator:
         if isinstance(item, Sentence):
             tree = Tree.from_sentence(item, with_heads=False)
             doc = restore(tree.to_doc(nlp.vocab, tags=self.keep_tags))
+            set_entity_tags(doc, tree.entities, block_outside=True)
             if self.keep_arcs:
                 _fix_arcs(doc, check_tree(item))
             return doc

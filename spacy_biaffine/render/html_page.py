@@ -3,9 +3,20 @@
 from html import escape
 
 from ..annotations.edges import Edge, read_edges
-from ..annotations.glossary import MEANINGS
+from ..annotations.entities import read_entities
+from ..annotations.glossary import ENTITY_MEANINGS, MEANINGS
 from ..annotations.items import NUMBER, PROBABILITY
-from ..annotations.sentence import DEPREL, FORM, HEAD, UPOS, XPOS, Sentence, misc_value, tag_of
+from ..annotations.sentence import (
+    DEPREL,
+    FORM,
+    HEAD,
+    UPOS,
+    XPOS,
+    Sentence,
+    has_space_after,
+    misc_value,
+    tag_of,
+)
 from ..io.penn import read_brackets
 from ..text.controls import visible
 
@@ -21,6 +32,8 @@ HEADER = f"""<!DOCTYPE html>
 body {{ font-family: system-ui, sans-serif; margin: 1.5rem; color: #1a1a1a; background: white }}
 figure {{ margin: 2rem 0 }}
 figcaption {{ font-weight: 600; margin-bottom: 0.5rem; overflow-wrap: anywhere }}
+mark {{ background: #fdecc8; border-radius: 0.25em; padding: 0 0.2em }}
+mark small {{ margin-left: 0.3em; font-size: 0.65em; color: #555 }}
 figure div {{ overflow-x: auto }}
 .displacy-tag {{ font-size: 0.75em; fill: #555 }}
 .displacy-label {{ letter-spacing: 0.12em }}
@@ -51,8 +64,19 @@ def draw_figure(sentence: Sentence) -> str:
         drawing = f"<pre>{_text(tree.pretty())}</pre>"
     else:
         drawing = _draw_edges(sentence.nodes, read_edges(sentence))
-    caption = f"<figcaption>{_text(sentence.text())}</figcaption>"
+    caption = f"<figcaption>{_mark_entities(sentence)}</figcaption>"
     return f"<figure>{caption}<div>{drawing}</div></figure>\n"
+
+
+def _mark_entities(sentence: Sentence) -> str:
+    if not (entities := read_entities(sentence)):
+        return _text(sentence.text())
+    words = [_text(row[FORM]) for row in sentence.words]
+    for start, end, label in entities:
+        words[start] = f'<mark title="{_text(ENTITY_MEANINGS.get(label, label))}">{words[start]}'
+        words[end - 1] += f"<small>{_text(label)}</small></mark>"
+    spaces = (" " * has_space_after(row) for row in sentence.words)
+    return "".join(map(str.__add__, words, spaces)).strip()
 
 
 def _draw_edges(rows: list[list[str]], edges: list[Edge]) -> str:

@@ -45,6 +45,12 @@ def format_document(parsed: Parsed) -> str:
     document.pop("spans", None)
     for token in document["tokens"]:
         token["text"] = document["text"][token["start"] : token["end"]]
+    if "ents" in document:
+        # spaCy's own `ents` stays, for `Doc.from_json`.
+        spans = document["ents"]
+        document["entities"] = [
+            {"text": document["text"][s["start"] : s["end"]], **s} for s in spans
+        ]
     for task in TASKS.values():
         task.add_to_json(parsed.doc, document)
     fields, passage = carried_fields(parsed), parsed.passage

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -17,7 +17,7 @@ from ..io.treebanks import recognise
 from ..io.writing import check_outputs, open_output
 from . import html_page
 from .json_lines import dump_line, format_document
-from .rows import CLAUSE_ROWS, WORD_ROWS, row_lines
+from .rows import OTHER_ROWS, WORD_ROWS, row_lines
 from .sentence_ids import SentenceIds
 from .spreadsheets import dump_cells, write_delimited
 from .suffixes import check_suffix
@@ -44,8 +44,8 @@ class OutputFormat:
     # Whether a record without words still shows in it.
     keeps_empty_records: bool = False
     has_ids: bool = False
-    # What it renders for `--rows clauses`.
-    render_clauses: Render | None = None
+    # What it renders for each `--rows` but words.
+    render_rows: dict[str, Render] = field(default_factory=dict)
 
     def write(
         self,
@@ -91,11 +91,13 @@ def _brackets(sentence: Sentence) -> str:
 
 
 _of_rows = partial(OutputFormat, needs_probabilities=True, keeps_empty_records=True)
-_clause_lines = partial(row_lines, CLAUSE_ROWS, dump_line)
+_lines: dict[str, Render] = {
+    name: partial(row_lines, kind, dump_line) for name, kind in OTHER_ROWS.items()
+}
 _table = partial(
     _of_rows,
     render=partial(row_lines, WORD_ROWS, dump_cells),
-    render_clauses=partial(row_lines, CLAUSE_ROWS, dump_cells),
+    render_rows={name: partial(row_lines, kind, dump_cells) for name, kind in OTHER_ROWS.items()},
 )
 OUTPUT_FORMATS = {
     "conllu": OutputFormat(".conllu", _conllu, has_ids=True),
@@ -108,7 +110,9 @@ OUTPUT_FORMATS = {
         html_page.FOOTER,
         needs_probabilities=True,
     ),
-    "clauses": _of_rows(".jsonl", _clause_lines, render_clauses=_clause_lines),
+    **{
+        name: _of_rows(".jsonl", lines, render_rows={name: lines}) for name, lines in _lines.items()
+    },
     "csv": _table(".csv", write_texts=partial(write_delimited, ",")),
     "tsv": _table(".tsv", write_texts=partial(write_delimited, "\t")),
     "xlsx": _table(".xlsx", write_texts=write_xlsx),

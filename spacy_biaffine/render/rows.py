@@ -1,9 +1,10 @@
-"""A parse as flat rows, one for each word or each clause, after the input's other fields."""
+"""A parse as flat rows, one for each word, clause or entity, after the input's other fields."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..annotations.clauses import CLAUSE_FIELDS, find_clauses
+from ..annotations.entities import entity_text, read_entities, read_tags
 from ..annotations.items import PROBABILITY, Parsed
 from ..annotations.sentence import (
     DEPREL,
@@ -25,7 +26,7 @@ _WORD_COLUMNS = {"word": FORM, "lemma": LEMMA, "pos": UPOS, "tag": XPOS, "morph"
 
 def _word_rows(sentence: Sentence) -> Iterator[dict[str, Any]]:
     words = sentence.words
-    for row in words:
+    for row, entity_tag in zip(words, read_tags(sentence), strict=True):
         head = int(row[HEAD]) if row[HEAD].isdecimal() else None
         chance = misc_value(row, PROBABILITY)
         yield {
@@ -38,6 +39,7 @@ def _word_rows(sentence: Sentence) -> Iterator[dict[str, Any]]:
             "head_word": words[head - 1][FORM] if head else "",
             "dep": "" if head is None else row[DEPREL],
             "arc_prob": None if chance is None else float(chance),
+            "entity": entity_tag,
         }
 
 
@@ -46,15 +48,30 @@ def _clause_rows(sentence: Sentence) -> Iterator[dict[str, Any]]:
     return ({"sentence": text} | clause.to_json() for clause in find_clauses(sentence))
 
 
+def _entity_rows(sentence: Sentence) -> Iterator[dict[str, Any]]:
+    text = sentence.text()
+    for entity in read_entities(sentence):
+        yield {
+            "sentence": text,
+            "entity": entity_text(sentence, entity),
+            "label": entity.label,
+            "first_word": entity.start + 1,
+            "last_word": entity.end,
+        }
+
+
 class RowKind(NamedTuple):
     rows_of: Callable[[Sentence], Iterable[dict[str, Any]]]
     columns: list[str]
 
 
 WORD_ROWS = RowKind(
-    _word_rows, ["word_number", *_WORD_COLUMNS, "head", "head_word", "dep", "arc_prob"]
+    _word_rows, ["word_number", *_WORD_COLUMNS, "head", "head_word", "dep", "arc_prob", "entity"]
 )
 CLAUSE_ROWS = RowKind(_clause_rows, ["sentence", *CLAUSE_FIELDS])
+ENTITY_ROWS = RowKind(_entity_rows, ["sentence", "entity", "label", "first_word", "last_word"])
+# What `--rows` may ask for in place of words. Each is also the name of its format in JSON Lines.
+OTHER_ROWS = {"clauses": CLAUSE_ROWS, "entities": ENTITY_ROWS}
 
 
 def row_lines(

@@ -10,7 +10,7 @@ from ..io.treebanks import suffix_of
 # The formats that a suffix may hold. The first is the one that it chooses.
 FORMATS = {
     **dict.fromkeys([".conllu", ".conll", ".conllx"], ("conllu",)),
-    **dict.fromkeys([".json", ".jsonl", ".ndjson"], ("json", "clauses")),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], ("json", "clauses", "entities")),
     **dict.fromkeys([".html", ".htm"], ("html",)),
     **dict.fromkeys([".ptb", ".mrg", ".penn", ".fid"], ("brackets",)),
     **dict.fromkeys([".tsv", ".tab"], ("tsv",)),

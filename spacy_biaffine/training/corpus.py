@@ -13,7 +13,7 @@ from spacy.training import Example
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from ..annotations.docs import Tree
+from ..annotations.docs import Tree, set_entity_tags
 from ..annotations.sentence import STYLE, Sentence
 from ..errors import InputError
 from ..io.reading import list_files
@@ -34,7 +34,7 @@ class _Gold:
 
 def make_example(vocab: Vocab, tree: Tree, *, keep_tags: bool = False) -> Example:
     has_heads = any(head is not None for head in tree.heads)
-    reference = tree.to_doc(vocab, tags=True, heads=has_heads)
+    reference = set_entity_tags(tree.to_doc(vocab, tags=True, heads=has_heads), tree.entities)
     return Example(tree.to_doc(vocab, tags=keep_tags), reference)
 
 

@@ -4,6 +4,7 @@ import random
 from functools import partial
 
 from ...annotations.docs import Tree
+from ...annotations.entities import OUTSIDE
 from ..corpus import Augmenter
 from .basic import augment
 
@@ -17,6 +18,10 @@ _LOANWORDS = {
     "ADJ": "ok oke hot cute fake free nice good cool chill lag fresh",
 }
 _SYMBOL = "SYM"
+
+
+def _in_entities(tree: Tree) -> set[int]:
+    return {index for index, tag in enumerate(tree.entities) if tag not in ("", OUTSIDE)}
 
 
 def _without(tree: Tree, dropped: set[int]) -> Tree:
@@ -49,6 +54,7 @@ def _add_emoji(tree: Tree) -> Tree:
     if root is None:
         return tree
     commas = [i for i, word in enumerate(tree.words) if word == "," and i not in tree.heads]
+    commas = sorted(set(commas) - _in_entities(tree))
     places = [random.choice(commas)] if commas and random.random() < 0.3 else []
     if tree.words[-1] == "." and len(tree.words) - 1 not in tree.heads and random.random() < 0.8:
         places.append(len(tree.words) - 1)
@@ -59,6 +65,8 @@ def _add_emoji(tree: Tree) -> Tree:
         tree.words[place] = tree.lemmas[place] = random.choice(_EMOJI)
         tree.upos[place], tree.xpos[place] = _SYMBOL, tree.xpos[place] and _SYMBOL
         tree.heads[place], tree.labels[place], tree.spaces[place] = root, "discourse", True
+        if tree.entities:
+            tree.entities[place] = tree.entities[place] and OUTSIDE
     return tree
 
 
@@ -73,7 +81,7 @@ def _borrow_a_word(tree: Tree) -> Tree:
         for index, (tag, label) in enumerate(zip(tree.upos, tree.labels, strict=True))
         if tag in _LOANWORDS and label in ("ROOT", "conj", "nsubj", "obj", "xcomp", "amod")
     ]
-    if places:
+    if places := sorted(set(places) - _in_entities(tree)):
         place = random.choice(places)
         word = random.choice(_LOANWORDS[tree.upos[place]].split())
         tree.words[place] = word.capitalize() if tree.words[place][0].isupper() else word
@@ -86,8 +94,11 @@ def number_formats(level: float) -> Augmenter:
 
 
 def _rewrite_numbers(tree: Tree) -> Tree:
+    kept = _in_entities(tree)
     for index, (word, tag) in enumerate(zip(tree.words, tree.upos, strict=True)):
-        if tag == "NUM" and word[0].isdigit():
+        if tag == "NUM" and word[0].isdigit() and index not in kept:
+            if tree.entities:
+                tree.entities[index] = ""  # It may now be a date or a price.
             tree.words[index] = _some_number(is_quantity=tree.labels[index] == "nummod")
     return tree
 
