@@ -3,11 +3,9 @@
 from pydantic import BaseModel, Field
 from spacy.language import Language
 
-from ..annotations.glossary import MEANINGS
+from ..annotations.glossary import ENTITY_MEANINGS, MEANINGS
 from ..tasks.trees.validity import TAGS
 
-# Offered for correcting even if the pipeline finds no entities, so that it can learn to.
-_ENTITY_LABELS = ["PER", "LOC", "ORG", "DATE", "TIME", "MONEY"]
 _KEYS_BY_FACTORY = {"parser": "DEP", "tagger": "TAG", "ner": "ENT", "entity_ruler": "ENT"}
 
 
@@ -24,7 +22,7 @@ def labels_of(nlp: Language) -> Labels:
     for name, pipe in nlp.pipeline:
         factory = nlp.pipe_factories[name]
         if factory == "biaffine_parser":
-            own = getattr(pipe, "label_data", {})
+            own = getattr(pipe, "label_data", {}) | {"ENT": getattr(pipe, "entity_labels", ())}
         else:
             own = {_KEYS_BY_FACTORY.get(factory, ""): getattr(pipe, "labels", ())}
         for key, labels in own.items():
@@ -34,6 +32,7 @@ def labels_of(nlp: Language) -> Labels:
         dep=sorted(dep - {"ROOT", "root"}),
         pos=TAGS,
         tag=sorted(tag - {"_", "_SP"}, key=lambda name: (not name[:1].isalpha(), name)),
-        entity=_ENTITY_LABELS + sorted(entity.difference(_ENTITY_LABELS)),
-        meanings=MEANINGS,
+        # The usual ones are offered even if the pipeline finds none, so that it can learn to.
+        entity=[*ENTITY_MEANINGS, *sorted(entity.difference(ENTITY_MEANINGS))],
+        meanings=MEANINGS | ENTITY_MEANINGS,
     )

@@ -16,7 +16,6 @@ Label = Annotated[str, Field(pattern=r"^[^\s\p{C}]+$", max_length=100)]
 Reading = Annotated[str, Field(pattern=r"^[^|\p{C}\p{Zl}\p{Zp}]*$", max_length=500)]
 UniversalTag = Annotated[str, Field(pattern=f"^({'|'.join(TAGS)})$")]
 EntityLabel = Annotated[str, Field(pattern=r"^[^\s|\p{C}]+$", max_length=100)]
-OUTSIDE = "O"
 
 
 class DraftWord(BaseModel):

@@ -10,9 +10,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from ...annotations.entities import OUTSIDE
 from ...errors import InputError
 from ...text.normalize import normalize_word
-from .drafts import OUTSIDE, Draft, DraftWord, EntityLabel, Label, Reading, UniversalTag
+from .drafts import Draft, DraftWord, EntityLabel, Label, Reading, UniversalTag
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ def _word_at(draft: Draft, index: int) -> DraftWord:
     return draft.words[index]
 
 
-def _check_one_sentence(draft: Draft, first: int, last: int, what: str) -> None:
+def _check_one_sentence(draft: Draft, one: int, other: int, what: str) -> None:
+    first, last = sorted([one, other])
     _word_at(draft, last)
     if any(word.starts_sentence for word in draft.words[first + 1 : last + 1]):
         raise InputError(f"{what} cannot reach into another sentence. Join the sentences first.")
@@ -80,7 +82,7 @@ class SetArc(_Edit):
     dep: Label | None = None
 
     def _change(self, draft: Draft, word: DraftWord, around: Surroundings) -> None:
-        _check_one_sentence(draft, *sorted([self.word, self.head]), "An arc")  # type: ignore[call-arg]
+        _check_one_sentence(draft, self.word, self.head, "An arc")
         head = draft.words[self.head]
         sentence = next(words for words in draft.sentences() if word in words)
         if head is word:

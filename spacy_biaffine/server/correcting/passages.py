@@ -14,8 +14,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations.docs import split_sentences
+from ...annotations.entities import read_tags
 from ...annotations.extensions import get_probabilities
 from ...annotations.items import Item, Parsed, Rejected
+from ...annotations.sentence import Sentence
 from ...errors import InputError
 from ...io.batches import batch_items
 from ...pipeline.annotating import Annotator
@@ -96,8 +98,10 @@ def rank_sentences(
     by_text: dict[str, Candidate] = {}
     with closing(Annotator(nlp, keep_tags=keep_tags, keep_arcs=keep_arcs)) as annotator:
         for batch in batch_items(map(_refuse_rejected, items)):
-            for parsed in annotator(batch):
-                for candidate in _candidates(parsed, keep_tags and not parsed.passage):
+            # Read first, since parsing fills in the rest.
+            given = [read_tags(item) if isinstance(item, Sentence) else [] for item in batch]
+            for parsed, entities in zip(annotator(batch), given, strict=True):
+                for candidate in _candidates(parsed, entities, keep_tags and not parsed.passage):
                     by_text.setdefault(candidate.text, candidate)
     return sorted(by_text.values(), key=lambda found: (found.is_short, found.confidence))
 
@@ -108,7 +112,7 @@ def _refuse_rejected(item: Item | Rejected) -> Item:
     return item
 
 
-def _candidates(parsed: Parsed, keep_tags: bool) -> Iterator[Candidate]:
+def _candidates(parsed: Parsed, entities: list[str], keep_tags: bool) -> Iterator[Candidate]:
     doc, sentences = parsed.doc, list(split_sentences(parsed.doc))
     if not sentences:
         return
@@ -117,7 +121,7 @@ def _candidates(parsed: Parsed, keep_tags: bool) -> Iterator[Candidate]:
     words = [token for _, tokens in sentences for token in tokens]
     spans = doc.to_array(["IDX", "LENGTH"]).cumsum(axis=1)[words].astype(np.int32)
     key = hashlib.sha256(text.encode()).hexdigest()[:KEY_LENGTH]
-    passage = ParsedPassage(key, text, place, spans, given=_given(doc, words, keep_tags))
+    passage = ParsedPassage(key, text, place, spans, given=_given(doc, words, entities, keep_tags))
     chances = get_probabilities(doc)
     for number, (sentence, tokens) in enumerate(sentences):
         passage.bounds.append(passage.bounds[-1] + len(tokens))
@@ -126,10 +130,14 @@ def _candidates(parsed: Parsed, keep_tags: bool) -> Iterator[Candidate]:
         yield Candidate(passage, number, sentence.text(), is_short, confidence)
 
 
-def _given(doc: Doc, words: list[int], keep_tags: bool) -> dict[int, dict[str, Any]]:
+def _given(
+    doc: Doc, words: list[int], entities: list[str], keep_tags: bool
+) -> dict[int, dict[str, Any]]:
     readings, constraints, given = readings_of(doc), read_constraints(doc), {}
     for number, token in enumerate(words):
         fields: dict[str, Any] = {"reading": readings[token]}
+        if entities:
+            fields["entity"] = entities[token] or None
         if keep_tags:
             fields |= {"pos": doc[token].pos_ or None, "tag": doc[token].tag_ or None}
         if arc := constraints.get(token):

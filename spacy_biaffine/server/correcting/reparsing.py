@@ -3,12 +3,14 @@
 from itertools import pairwise
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
+from ...annotations.docs import entity_tags, set_entity_tags
+from ...annotations.entities import entities_of, tags_of
 from ...annotations.sentence import Sentence, set_misc_value
 from ...pipeline.annotating import doc_sentences
 from ..documents import readings_of
-from .drafts import OUTSIDE, Draft
+from .drafts import Draft
 from .passages import ParsedPassage
 from .saved import Origin
 
@@ -32,33 +34,16 @@ def parse_draft(nlp: Language, draft: Draft, text: str) -> Doc:
         token.pos_, token.tag_ = word.pos or "", word.tag or ""
         token._.fixed_head = None if word.head is None else indices[word.head]
         token._.fixed_dep = word.dep
-    _fix_entities(doc, draft)
-    doc = nlp(doc)
+    tags = [word.entity or "" for word in words]
+    doc = nlp(set_entity_tags(doc, tags, block_outside=True))
     # Another component, such as spaCy's morphologizer or an entity ruler, may have overruled them.
     for token, word in zip(doc, words, strict=True):
         token.pos_, token.tag_ = word.pos or token.pos_, word.tag or token.tag_
-    _fix_entities(doc, draft, is_final=True)
+    if any(tags):
+        # Whoever marks entities has also seen that the other words are none.
+        found = [e for e in entities_of(entity_tags(doc)) if not any(tags[e.start : e.end])]
+        set_entity_tags(doc, tags_of(entities_of(tags) + found, len(doc)))
     return doc
-
-
-def _fix_entities(doc: Doc, draft: Draft, *, is_final: bool = False) -> None:
-    """In the end, a user who has marked entities has also seen that the other words are none."""
-    tags = [word.entity for word in draft.words]
-    if not any(tags):
-        return
-    entities: list[Span] = []
-    for start, tag in enumerate(tags):
-        if tag and tag.startswith("B-"):
-            end = start + 1
-            while tags[end : end + 1] == [f"I-{tag[2:]}"]:
-                end += 1
-            entities.append(Span(doc, start, end, tag[2:]))
-    if is_final:
-        found = [span for span in doc.ents if not any(tags[span.start : span.end])]
-        doc.set_ents(entities + found, default="outside")
-    else:
-        outside = [doc[index : index + 1] for index, tag in enumerate(tags) if tag == OUTSIDE]
-        doc.set_ents(entities, outside=outside, default="unmodified")
 
 
 def to_sentences(doc: Doc, draft: Draft, passage: ParsedPassage) -> list[Sentence]:
