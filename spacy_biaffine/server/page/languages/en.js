@@ -31,7 +31,7 @@ export default {
   count: "{done} done, {left} left · {file}",
   back: "Back to the last sentence",
   head: "Head",
-  noHead: "none: it is the root",
+  noHead: "(it is the root)",
   label: "Label",
   pos: "Part of speech",
   tag: "Treebank tag",

@@ -31,7 +31,7 @@ export default {
   count: "Đã xong {done}, còn {left} · {file}",
   back: "Quay lại câu vừa rồi",
   head: "Từ chính",
-  noHead: "không có: là gốc câu",
+  noHead: "(là gốc câu)",
   label: "Nhãn",
   pos: "Từ loại",
   tag: "Từ loại chi tiết",
