@@ -13,15 +13,20 @@ __all__ = ["InputError", "load", "register_extensions", "segment"]
 
 
 def load(
-    name: str | Path | None = None, *, precision: str | None = None, **options: Any
+    name: str | Path | None = None,
+    *,
+    precision: str | None = None,
+    entities: bool = True,
+    **options: Any,
 ) -> "Language":
     """Load the bundled pipeline, or another by package name or path.
 
-    `precision` is "int8", "mixed" or "float32". Other options go to `spacy.load`.
+    `precision` is "int8", "mixed" or "float32". Without `entities`, the parser leaves `doc.ents`
+    alone. Other options go to `spacy.load`.
     """
     from .pipeline.loading import load_pipeline
 
-    return load_pipeline(name, precision=precision, **options)
+    return load_pipeline(name, precision=precision, entities=entities, **options)
 
 
 def segment(text: str) -> list[list[str]]:

@@ -10,7 +10,8 @@ import srsly
 from .errors import InputError
 
 # 2 added the segmenter's tables to the tokenizer, and a checksum of the vectors to the parser.
-FORMAT_VERSION = 2
+# 3 added the entity head to the parser.
+FORMAT_VERSION = 3
 
 Arrays = dict[str, np.ndarray]
 

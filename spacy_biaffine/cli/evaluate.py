@@ -7,13 +7,16 @@ from typing import Annotated, Any
 
 import typer
 
+from ..annotations.entities import has_entity_tags
 from ..annotations.sentence import Sentence
 from ..errors import InputError
+from ..evaluation.entities import labels_in
 from ..evaluation.reports import (
     Report,
     Treebanks,
     format_report,
     report_both,
+    report_entities,
     report_pairs,
     report_trees,
 )
@@ -32,7 +35,6 @@ from .options import (
     ModelName,
     NoRestore,
     PrecisionName,
-    TaskName,
     WordsFile,
     choice,
     flag,
@@ -41,6 +43,8 @@ from .options import (
     output_option,
     refuse_together,
 )
+
+_ENTITIES = "entities"
 
 
 def add_commands(app: typer.Typer) -> None:
@@ -71,13 +75,25 @@ def _choose_task(name: str | None, gold: Treebanks, predicted: list[Task] | None
     return task
 
 
+def _is_about_entities(name: str | None, gold: list[Sentence]) -> bool:
+    """Whether they are all that is scored."""
+    has_syntax = any(task.scoring.is_in(gold) for task in TASKS.values())
+    if name != _ENTITIES and (name or has_syntax or not has_entity_tags(gold)):
+        return False
+    if not labels_in(gold):
+        raise InputError(f"{gold[0].source}: no gold entities found.")
+    return True
+
+
 def _first_given(flags: dict[str, Any]) -> str | None:
     return next((name for name, value in flags.items() if value), None)
 
 
 def evaluate(
     gold: Annotated[list[str], typer.Argument(help="Annotated files, or folders of them")],
-    task: TaskName = None,
+    task: Annotated[
+        str | None, choice([*TASKS, _ENTITIES], "--task", help="Default: what the files have")
+    ] = None,
     system: Annotated[
         list[str] | None, typer.Option(metavar="FILE...", help="Parses, one for each gold file")
     ] = None,
@@ -100,7 +116,7 @@ def evaluate(
     output: Annotated[str | None, output_option("Also write the JSON here")] = None,
     encoding: Encoding = None,
 ) -> None:
-    """Score a pipeline, or its output: trees, graphs or brackets."""
+    """Score a pipeline, or its output: trees, graphs, brackets or entities."""
     from_text = {"--raw": raw, "--typed": typed, "--both": both}
     refuse_together(from_text | {"--by-length": by_length})
     check_outputs(
@@ -108,8 +124,15 @@ def evaluate(
     )
     check_suffix(output or "", ["json"], "JSON")
     treebanks = _read_all(gold, encoding)
+    gold_sentences = sum(treebanks.values(), [])
+    entities_alone = _is_about_entities(task, gold_sentences)
 
-    def choose(predicted: list[Task] | None) -> Task:
+    def choose(predicted: list[Task] | None) -> Task | None:
+        """None for entities alone."""
+        if entities_alone:
+            if by_length:
+                raise InputError("--by-length is for trees.")
+            return None
         chosen = _choose_task(task, treebanks, predicted)
         option = _first_given(from_text | {"--by-length": by_length})
         if option and not chosen.scoring.aligns_words:
@@ -118,10 +141,16 @@ def evaluate(
             )
         return chosen
 
-    def on_words(chosen: Task, parses: list[list[Sentence]]) -> Report:
+    def score(chosen: Task | None, parses: list[list[Sentence]]) -> Report:
+        if chosen is None:
+            return report_entities(treebanks, parses)
         if chosen.scoring.aligns_words:
-            return report_trees(treebanks, parses, by_length)
-        return report_pairs(treebanks, parses, chosen, ignore_tags or PUNCTUATION_TAGS)
+            report = report_trees(treebanks, parses, by_length)
+        else:
+            report = report_pairs(treebanks, parses, chosen, ignore_tags or PUNCTUATION_TAGS)
+        if not task and labels_in(gold_sentences) and any(map(has_entity_tags, parses)):
+            report[_ENTITIES] = report_entities(treebanks, parses)
+        return report
 
     if system:
         others = {"--respell": respell, "--keep-tags": keep_tags, "--words": words}
@@ -133,10 +162,10 @@ def evaluate(
             raise InputError(
                 f"There are {len(treebanks)} gold files but {len(files)} system files."
             )
-        report = on_words(choose(None), [read_treebank(file, encoding) for file in files])
+        report = score(choose(None), [read_treebank(file, encoding) for file in files])
     else:
         from ..evaluation import protocols
-        from ..pipeline.inspection import missing_tags, tasks_of
+        from ..pipeline.inspection import finds_entities, missing_tags, tasks_of
 
         if (raw or typed) and keep_tags:
             raise InputError(
@@ -148,6 +177,8 @@ def evaluate(
             )
         nlp = model_choice(model, precision, gpu_id, words, no_restore).load()
         chosen = choose(tasks_of(nlp))
+        if entities_alone and not finds_entities(nlp):
+            raise InputError("The pipeline does not predict entities.")
         first = next(iter(treebanks.values()))[0]
         given = first.text() if raw or typed else first
         if not keep_tags and (keep_tags := needs_given_tags(missing_tags(nlp), given)):
@@ -159,10 +190,10 @@ def evaluate(
         reports = []
         if any(from_text.values()):
             parses = [protocols.parse_text(nlp, s, typed=typed) for s in treebanks.values()]
-            reports.append(report_trees(treebanks, parses))
+            reports.append(score(chosen, parses))
         if not (raw or typed):
             parse = partial(protocols.parse_gold_words, nlp, keep_tags=keep_tags)
-            reports.append(on_words(chosen, list(map(parse, treebanks.values()))))
+            reports.append(score(chosen, list(map(parse, treebanks.values()))))
         report = report_both(*reports) if both else reports[0]
     text = json.dumps(report, indent=2)
     if output:

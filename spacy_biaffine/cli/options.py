@@ -74,9 +74,15 @@ def model_choice(
     gpu_id: int,
     words: Path | None = None,
     no_restore: bool = False,
+    no_entities: bool = False,
 ) -> ModelChoice:
     return ModelChoice(
-        name, precision, gpu_id, read_word_list(words) if words else None, not no_restore
+        name,
+        precision,
+        gpu_id,
+        read_word_list(words) if words else None,
+        not no_restore,
+        not no_entities,
     )
 
 

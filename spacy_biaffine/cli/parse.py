@@ -12,6 +12,7 @@ from typing import Annotated
 
 import typer
 
+from ..annotations.entities import has_entity_tags
 from ..annotations.items import Item, Rejected
 from ..annotations.sentence import Sentence
 from ..errors import InputError
@@ -115,6 +116,7 @@ def parse(
     text_field: TextField = None,
     words: WordsFile = None,
     no_restore: NoRestore = False,
+    no_entities: Annotated[bool, flag("--no-entities", "Do not look for entities")] = False,
     keep_tags: Annotated[bool, flag("--keep-tags", "Use an annotated file's own tags")] = False,
     keep_arcs: Annotated[bool, flag("--keep-arcs", "Keep the heads and labels given")] = False,
     probabilities: Annotated[bool, flag("--probabilities", "Add ArcProb to MISC")] = False,
@@ -146,7 +148,7 @@ def parse(
     if model and scheduler and Path(model).is_dir():
         model = str(Path(model).resolve())
     job = Job(
-        model_choice(model, precision, gpu_id, words, no_restore),
+        model_choice(model, precision, gpu_id, words, no_restore, no_entities),
         uuid.uuid4().hex,
         identify=to_folder or bool(scheduler),
         output_format=output_format or "",
@@ -213,6 +215,9 @@ def _plan(job: Job, runner: runners.Runner, processes: int, first: object) -> Jo
     ):
         if is_asked and not model.keeps_arcs:
             raise InputError(f"{option} needs a pipeline with a biaffine_parser.")
+    is_tagged = isinstance(first, Sentence) and has_entity_tags([first])
+    if "entities" in (job.rows, job.output_format) and not (model.finds_entities or is_tagged):
+        raise InputError("Rows of entities need a pipeline that finds them, without --no-entities.")
     name = _choose_format(job.output_format, first, model)
     probabilities = job.probabilities or OUTPUT_FORMATS[name].needs_probabilities
     return replace(job, checksum=model.checksum, output_format=name, probabilities=probabilities)

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from .. import load
+from ..annotations.entities import write_tags
+from ..annotations.sentence import Sentence
 from ..errors import InputError, require_torch
 from ..io.reading import STANDARD_STREAM
 from ..io.resumable import exclusive
@@ -59,6 +61,13 @@ def _require(option: str, path: object) -> None:
         raise InputError(f"{option}: no such file or folder: {path}")
 
 
+def _read(path: str, encoding: str | None, no_entities: bool) -> list[Sentence]:
+    sentences = read_treebank(path, encoding)
+    for sentence in sentences if no_entities else ():
+        write_tags(sentence, [""] * len(sentence.words))
+    return sentences
+
+
 def init_config(
     context: typer.Context,
     output: Annotated[str, typer.Argument(help="A .cfg file, or - to print it")],
@@ -94,12 +103,15 @@ def train(
     run_only: Annotated[
         bool, flag("--run-only", "Leave spaCy's model-best and model-last, and do no more")
     ] = False,
+    no_entities: Annotated[bool, flag("--no-entities", "Ignore the files' entity tags")] = False,
     gpu_id: GpuId = -1,
     encoding: Encoding = None,
 ) -> None:
     """Train a pipeline, by default from the bundled one. Run it again to continue."""
     require_torch()
+    from ..evaluation.entities import labels_in
     from ..packaging.exporting import check_export
+    from ..training.adapting.entity_data import check_parts, prepare_entities
     from ..training.adapting.finishing import hold_out, warn_if_small
     from ..training.presets import make_config, preset_path
     from ..training.running import finish_pipeline, run_training
@@ -109,8 +121,8 @@ def train(
             _require(option, path)
     if not run_only:
         check_export(output)
-    sentences = read_treebank(treebank, encoding)
-    parts = [sentences, read_treebank(dev, encoding)] if dev else hold_out(sentences)
+    sentences = _read(treebank, encoding, no_entities)
+    parts = [sentences, _read(dev, encoding, no_entities)] if dev else hold_out(sentences)
     run = output if run_only else output.resolve().with_name(f".{output.resolve().name}.run")
     paths = {
         "train": run / ".train.conllu",
@@ -123,20 +135,25 @@ def train(
     start = settings["paths"].get("source")
     if start and Path(start).resolve() == output.resolve():
         raise InputError(f"{output}: is also the source, which would be lost. Name another folder.")
+    check_parts(*parts, has_source=bool(start))
+    if labels_in(parts[1]):
+        settings["training"].setdefault("score_weights", {}).setdefault("ents_f", 0.5)
     if not dev:
         say(f"Holding out {len(parts[1]):,} of {len(sentences):,} sentences as dev.")
     warn_if_small(parts[1])
     with exclusive(output, run / ".lock"):
-        write_treebanks([(paths["train"], parts[0]), (paths["dev"], parts[1])])
+        parts, lessons = prepare_entities(start, parts)
+        write_treebanks([(paths["train"], lessons), (paths["dev"], parts[1])])
         run_training(settings, run, gpu_id)
         if run_only:
             return
-        outcome = finish_pipeline(run, start, parts[0], parts[1], output)
+        outcomes = finish_pipeline(run, start, parts[0], parts[1], output)
     shutil.rmtree(run)
-    say(outcome.table(), *filter(None, [outcome.note]))
-    if outcome.losses:
+    for outcome in outcomes:
+        say(outcome.table(), *filter(None, [outcome.note]))
+    if losses := [loss for outcome in outcomes for loss in outcome.losses]:
         raise InputError(
             f"Nothing was saved, since training made the pipeline worse on dev: "
-            f"{', and '.join(outcome.losses)}. Check the trees in {treebank}, or give more."
+            f"{', and '.join(losses)}. Check the annotation in {treebank}, or give more."
         )
     say(f"Saved the pipeline in {output}.")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from spacy.language import Language
 
+from ..annotations.entities import ENTITY
 from ..annotations.sentence import (
     DEPREL,
     DEPS,
@@ -17,6 +18,7 @@ from ..annotations.sentence import (
     XPOS,
     Sentence,
     has_space_after,
+    set_misc_value,
 )
 from ..io.penn import COMMENT
 from ..pipeline.annotating import annotate, doc_sentences
@@ -65,6 +67,7 @@ def parse_gold_words(nlp: Language, gold: Sequence[Sentence], *, keep_tags: bool
     for sentence in sentences:
         sentence.set_metadata(COMMENT, None)
         for row in sentence.nodes:
+            set_misc_value(row, ENTITY, None)
             for column in hidden:
                 row[column] = UNKNOWN
     parsed = annotate(nlp, sentences, keep_tags=keep_tags)

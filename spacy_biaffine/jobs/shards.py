@@ -69,7 +69,7 @@ def describe_job(job: Job, reader: Reader, shard_size: int) -> dict[str, object]
     words = job.model.words
     return {
         "version": job.version,
-        "model": [job.checksum, job.model.precision],
+        "model": [job.checksum, job.model.precision, job.model.entities],
         "options": options | {"restores": job.model.restores, "shard_size": shard_size},
         "word list": words and json.dumps(astuple(words)),
     }

@@ -30,12 +30,13 @@ class ModelChoice:
     gpu_id: int
     words: WordList | None = None
     restores: bool = True
+    entities: bool = True
 
     def load(self) -> "Language":
         from ..pipeline.loading import use_gpu
 
         use_gpu(self.gpu_id)
-        nlp = load(self.name, precision=self.precision)
+        nlp = load(self.name, precision=self.precision, entities=self.entities)
         segmenter = getattr(nlp.tokenizer, "segmenter", None)
         if self.words:
             if not segmenter:
@@ -54,6 +55,7 @@ class Description:
     missing_tags: list[str]
     keeps_arcs: bool
     checksum: str | None
+    finds_entities: bool
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ def _model_checksum(nlp: "Language") -> str:
 
 def _load(job: Job) -> tuple["Annotator", Description]:
     from ..pipeline.annotating import Annotator
-    from ..pipeline.inspection import keeps_fixed_arcs, missing_tags, tasks_of
+    from ..pipeline.inspection import finds_entities, keeps_fixed_arcs, missing_tags, tasks_of
 
     if job.run not in _loaded:
         unload()
@@ -116,7 +118,9 @@ def _load(job: Job) -> tuple["Annotator", Description]:
             source = job.model.name or nlp.path
             raise InputError(f"{source}: the pipeline cannot parse: {error}") from None
         tasks = [task.name for task in tasks_of(nlp)]
-        description = Description(tasks, missing_tags(nlp), keeps_fixed_arcs(nlp), checksum)
+        description = Description(
+            tasks, missing_tags(nlp), keeps_fixed_arcs(nlp), checksum, finds_entities(nlp)
+        )
         _loaded[job.run] = Annotator(nlp), description
         # Or each full collection would walk through all that was imported, a tenth of the time.
         gc.freeze()

@@ -1,6 +1,7 @@
 """The parser's Thinc model: features in, through a backend, to a task's loss or its choice."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -10,12 +11,14 @@ from thinc.api import Model, torch2xp, xp2torch
 
 from ..errors import InputError
 from ..runtime.array_network import ArrayNetwork
-from ..runtime.backend import TAG_ROWS, Backend, present
+from ..runtime.backend import NO_GOLD, TAG_ROWS, Backend, present
 from ..runtime.weights import Weights
+from ..tasks.entities.tagging import decode
 from ..tasks.layout import Batch, Parse, Sentences, join_docs, split_by_doc
 from ..tasks.protocol import Task
 from .blocks import Block
 from .combining import gather
+from .entity_head import EntityShim, HeadInputs, head_loss, head_of, head_scores, word_hashes
 from .module_feature import shim_of
 from .shim import Precision, WeightsShim
 from .words import attribute_array, padded_batches
@@ -39,6 +42,9 @@ def parser_model(
     feature_share: float = 1.0,
     members: int = 1,
     smoothing: float = 0.0,
+    entity_width: int = 64,
+    entity_layers: Sequence[str] = ("convolution 1", "lstm 30", "convolution 1"),
+    entity_rows: int = 24_000,
 ) -> Model:
     """Maps a Task and Sentences to a Parse. Sentences with gold tags give the summed loss instead.
 
@@ -74,7 +80,7 @@ def parser_model(
         partial(_forward, max_batch_words, second_order_steps > 0),
         init=_init,
         layers=[features],
-        shims=[shim],
+        shims=[shim, EntityShim(entity_width, entity_layers, entity_rows, precision)],
         # spaCy looks here for a listener to replace, and for weights to pretrain.
         refs={"tok2vec": features},
     )
@@ -126,30 +132,52 @@ def _forward(
     task, sentences = work
     if is_second_order and not task.has_second_order:
         raise InputError("second_order_steps is for biaffine_graph_parser alone.")
-    shim = shim_of(model)
-    if sentences.tags is None and (runtime := shim.runtime):
-        docs = sentences.docs
-        rows = gather(model.layers[0], docs) or _join_features(model, docs, is_train)[0]
-        return _predict(
-            task, sentences, _batches(runtime, rows, task, sentences, max_words)
-        ), lambda _: []
+    if sentences.tags is not None:
+        return _loss(model, task, sentences, max_words, is_train)
+    with encoding(model, task, sentences, max_words) as batches:
+        return _predict(model, task, sentences, batches), lambda _: []
+
+
+@contextmanager
+def encoding(
+    model: Model, task: Task, sentences: Sentences, area: int
+) -> Iterator[Iterable[Batch]]:
+    """The sentences as prediction encodes them."""
+    shim, docs = shim_of(model), sentences.docs
+    if runtime := shim.runtime:
+        rows = gather(model.layers[0], docs) or _join_features(model, docs, is_train=False)[0]
+        yield _batches(runtime, rows, task, sentences, area)
+        return
+    rows, _ = _join_features(model, docs, is_train=False)
+    with shim.running(is_train=False) as network:
+        yield _batches(network, xp2torch(rows, device=shim.device), task, sentences, area)
+
+
+def _loss(
+    model: Model, task: Task, sentences: Sentences, area: int, is_train: bool
+) -> tuple[float, Callable]:
+    shim, tags = shim_of(model), sentences.tags
+    assert tags is not None
+    # Given entities alone, the parser gets no gradient: weight decay would wear it down.
+    has_syntax = not sentences.has_entities or len(sentences.pairs) or (tags != NO_GOLD).any()
+    learns_syntax = bool(is_train and has_syntax)
     rows, backprop_features = _join_features(model, sentences.docs, is_train)
-    with shim.running(is_train) as network:
-        features = xp2torch(rows, device=shim.device).requires_grad_(is_train)
-        batches = _batches(network, features, task, sentences, max_words)
-        if sentences.tags is None:
-            return _predict(task, sentences, batches), lambda _: []
-        loss: Any = sum(
-            task.loss(scores, scores.tensor(batch.pairs))
-            + scores.tag_loss(sentences.tags[batch.words])
-            for batch in batches
+    loss: Any = 0.0
+    with shim.running(learns_syntax) as network:
+        features = xp2torch(rows, device=shim.device).requires_grad_(learns_syntax)
+        batches = list(_batches(network, features, task, sentences, area))
+        for batch in batches if has_syntax else ():
             # Each member has a loss of its own, so that they err differently.
-            for scores in getattr(batch.scores, "members", [batch.scores])
-        )
+            for scores in getattr(batch.scores, "members", [batch.scores]):
+                loss = loss + task.loss(scores, scores.tensor(batch.pairs))
+                loss = loss + scores.tag_loss(tags[batch.words])
+    if sentences.entities is not None:
+        loss = loss + head_loss(head_of(model), batches, sentences.entities, is_train)
 
     def backprop(d_loss: float) -> list[Doc]:
         (loss * d_loss).backward()
-        assert features.grad is not None
+        if features.grad is None:
+            return []
         d_features = torch2xp(features.grad.nan_to_num(0, 0, 0))
         return backprop_features(split_by_doc(d_features, sentences.docs))
 
@@ -167,16 +195,22 @@ def _batches(
 ) -> Iterator[Batch]:
     """Encode the sentences in batches of similar lengths. features: [token, width]."""
     tags = _tag_rows(sentences.docs) if backend.reads_tags else None
-    fenceposts = task.scores_fenceposts
+    hashes = word_hashes(sentences) if sentences.has_entities else None
+    options = {"fenceposts": task.scores_fenceposts, "keep_states": sentences.has_entities}
     for words, lengths in padded_batches(sentences.lengths, area):
         tokens, first_words = sentences.tokens.take(words), words[:, 0]
-        given_tags = None if tags is None else tags[tokens]
-        yield Batch(
-            backend.score(features[tokens], lengths, given_tags, fenceposts=fenceposts),
+        rows, given_tags = features[tokens], None if tags is None else tags[tokens]
+        batch = Batch(
+            backend.score(rows, lengths, given_tags, **options),
             words[present(lengths, words.shape[1])],
             first_words,
             _pairs_in(sentences, first_words) if len(sentences.pairs) else _NO_PAIRS,
         )
+        if hashes is not None:
+            rows = rows if isinstance(rows, np.ndarray) else rows.detach().cpu().numpy()
+            spelling = hashes.take(tokens, axis=0)
+            batch.head_inputs = HeadInputs(batch.scores.word_states(), rows, spelling, lengths)
+        yield batch
 
 
 def _pairs_in(sentences: Sentences, first_words: np.ndarray) -> np.ndarray:
@@ -187,9 +221,10 @@ def _pairs_in(sentences: Sentences, first_words: np.ndarray) -> np.ndarray:
     return np.column_stack([rows, pairs[inside, 0] - starts[inside] + 1, pairs[inside, 1:]])
 
 
-def _predict(task: Task, sentences: Sentences, batches: Iterable[Batch]) -> Parse:
+def _predict(model: Model, task: Task, sentences: Sentences, batches: Iterable[Batch]) -> Parse:
     tags = np.empty((len(sentences.tokens), len(sentences.tag_kinds)), np.int64)
     chances = np.zeros((len(sentences.tokens), 2))
+    entities = np.empty(len(sentences.tokens), np.int64) if sentences.has_entities else None
     pairs = []
     for batch in batches:
         choice = task.decode(batch, sentences)
@@ -201,8 +236,11 @@ def _predict(task: Task, sentences: Sentences, batches: Iterable[Batch]) -> Pars
         for column, scores in enumerate(batch.tag_scores):
             best = choice.tags if sentences.tag_kinds[column] == "POS" else None
             tags[:, column][batch.words] = scores.argmax(axis=1) if best is None else best
+        if entities is not None:
+            found = head_scores(head_of(model), batch.head_inputs)
+            entities[batch.words] = decode(found, batch.head_inputs.lengths)
     joined = np.concatenate(pairs)
-    return Parse(joined.take(joined[:, 0].argsort(kind="stable"), axis=0), chances, tags)
+    return Parse(joined.take(joined[:, 0].argsort(kind="stable"), axis=0), chances, tags, entities)
 
 
 def arc_attention(model: Model, task: Task, sentences: Sentences) -> np.ndarray:

@@ -191,7 +191,7 @@ class WeightsShim(Shim):
             self._forget()
 
     def to_device(self, device_type: str, device_id: int) -> None:
-        if device_type != "cpu":
+        if device_type != "cpu" and self.is_built:
             import torch
 
             self.module.to(f"cuda:{device_id}" if torch.cuda.is_available() else "mps")

@@ -15,9 +15,16 @@ class Ensemble(nn.Module):
         super().__init__()
         self.members: Any = nn.ModuleList(members)
         self.reads_tags = bool(self.members[0].reads_tags)
+        self.state_width = self.members[0].state_width
 
     def score(
-        self, features: Any, lengths: np.ndarray, tags: np.ndarray | None, *, fenceposts: bool
+        self,
+        features: Any,
+        lengths: np.ndarray,
+        tags: np.ndarray | None,
+        *,
+        fenceposts: bool,
+        keep_states: bool = False,
     ) -> "PooledScores":
         """As a Backend."""
         return PooledScores(
@@ -44,6 +51,10 @@ class PooledScores:
 
     def tags(self) -> list[np.ndarray]:
         return list(map(_mean, zip(*(member.tags() for member in self.members), strict=True)))
+
+    def word_states(self) -> np.ndarray:
+        """The first member's, since the members' channels have nothing in common."""
+        return self.members[0].word_states()
 
     def attention(self) -> np.ndarray:
         return _mean(member.attention() for member in self.members)

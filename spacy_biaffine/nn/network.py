@@ -68,6 +68,7 @@ class Network(nn.Module):
         self.context = encoder(input_width)
         width = self.context.output_width
         assert isinstance(width, int)
+        self.state_width = width
         self.arc_scorer = arc_scorer(width, 1)
         self.label_scorer = label_scorer(width, label_count)
         self.second_order = second_order(width) if second_order else None
@@ -107,7 +108,13 @@ class Network(nn.Module):
         return [tagger(words) for tagger in self.taggers]
 
     def score(
-        self, features: Any, lengths: np.ndarray, tags: np.ndarray | None, *, fenceposts: bool
+        self,
+        features: Any,
+        lengths: np.ndarray,
+        tags: np.ndarray | None,
+        *,
+        fenceposts: bool,
+        keep_states: bool = False,
     ) -> "TorchScores":
         """As a Backend."""
         tensor = partial(torch.as_tensor, device=self.root.device)
@@ -150,6 +157,9 @@ class TorchScores:
 
     def tags(self) -> list[np.ndarray]:
         return list(map(_array, self.network.score_tags(self.words)))
+
+    def word_states(self) -> np.ndarray:
+        return _array(self.words.states[:, 1:].detach())
 
     def tag_loss(self, gold: np.ndarray) -> Any:
         """gold: [word, kind of tag]"""

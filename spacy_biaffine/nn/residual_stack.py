@@ -14,7 +14,7 @@ from .dropout import VariationalDropout
 from .encoders import BiLSTM, presence_mask
 
 
-def _read(states: Tensor) -> Tensor:
+def bounded_norm(states: Tensor) -> Tensor:
     normalised = nn.functional.rms_norm(states, states.shape[-1:], eps=EPSILON)
     return nn.functional.hardtanh(normalised, -BOUND, BOUND)
 
@@ -80,5 +80,5 @@ class ResidualStack(nn.Module):
         if torch.is_autocast_enabled(device):
             states = states.to(torch.get_autocast_dtype(device))
         for mixer, output in zip(self.mixers, self.outputs, strict=True):
-            states = states + output(self.dropout(mixer(_read(states), lengths)))
-        return self.dropout(_read(states))
+            states = states + output(self.dropout(mixer(bounded_norm(states), lengths)))
+        return self.dropout(bounded_norm(states))

@@ -43,9 +43,10 @@ def trim_encoders(nlp: Language, words: Iterable[str]) -> None:
 def round_to_half(nlp: Language) -> None:
     """Round torch weights to float16 values, which are saved in half the space."""
     for shim in (shim for name in nlp.component_names for shim in weight_shims(nlp, name)):
-        for weights in shim.module.parameters():
-            weights.data = weights.data.half().float()
-        shim.adopt(shim.module, **shim.cfg)
+        if shim.is_built:
+            for weights in shim.module.parameters():
+                weights.data = weights.data.half().float()
+            shim.adopt(shim.module, **shim.cfg)
     clear_caches(nlp)
 
 

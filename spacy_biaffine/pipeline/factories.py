@@ -42,8 +42,13 @@ def _parser_defaults(scorer: str) -> dict[str, Any]:
 
 @Language.factory(
     "biaffine_parser",
-    assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents", *_TAGS],
-    default_config={**_parser_defaults("parser_scorer"), "joint_heads": 0, "valid_ud": False},
+    assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents", "doc.ents", *_TAGS],
+    default_config={
+        **_parser_defaults("parser_scorer"),
+        "joint_heads": 0,
+        "valid_ud": False,
+        "entities": False,
+    },
     default_score_weights={"conll_uas": 0.0, "conll_las": 1.0, "dep_uas": None, "dep_las": None},
 )
 def make_parser(
@@ -55,13 +60,21 @@ def make_parser(
     scorer: Callable | None,
     joint_heads: int,
     valid_ud: bool = False,
+    entities: bool = False,
 ) -> Any:
     from ..tasks.trees.task import TreeTask
     from .parser import BiaffineParser
 
     task = TreeTask(joint_heads, valid_ud)
     return BiaffineParser(
-        nlp.vocab, model, name, task=task, tags=tags, max_length=max_length, scorer=scorer
+        nlp.vocab,
+        model,
+        name,
+        task=task,
+        tags=tags,
+        max_length=max_length,
+        scorer=scorer,
+        entities=entities,
     )
 
 

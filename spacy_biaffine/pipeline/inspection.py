@@ -14,6 +14,14 @@ def tasks_of(nlp: Language) -> list[Task]:
     return [task for task in TASKS.values() if any(map(task.is_predicted_by, metas))]
 
 
+def finds_entities(nlp: Language) -> bool:
+    """The tree parser's factory declares them, whether or not it has learned any."""
+    return any(
+        getattr(pipe, "entity_labels", "doc.ents" in nlp.get_pipe_meta(name).assigns)
+        for name, pipe in nlp.pipeline
+    )
+
+
 def keeps_fixed_arcs(nlp: Language) -> bool:
     tasks = (TASKS_BY_FACTORY.get(nlp.pipe_factories[name]) for name in nlp.pipe_names)
     return any(task and task.keeps_fixed_arcs for task in tasks)

@@ -14,11 +14,12 @@ from ..layers.combining import CacheShim
 from ..layers.parser_model import PARSER_LAYER
 from ..layers.shim import WeightsShim
 from ..layers.transformer_feature import TRANSFORMER_LAYER
+from ..tasks.trees.task import TreeTask
 from .saved_vectors import check_vectors
 
 
 def load_pipeline(
-    name: str | Path | None, *, precision: str | None = None, **options: Any
+    name: str | Path | None, *, precision: str | None = None, entities: bool = True, **options: Any
 ) -> Language:
     source = BUNDLED if name is None else name
     if not Path(source).exists() and not (str(source) and spacy.util.is_package(str(source))):
@@ -43,7 +44,17 @@ def load_pipeline(
         ) from error
     if precision is not None:
         set_precision(nlp, precision)
+    if not entities:
+        set_entities(nlp, False)
     return nlp
+
+
+def set_entities(nlp: Language, is_on: bool) -> None:
+    """Turn the tree parsers' entity heads on or off, in a way that saving keeps."""
+    for name, parser in nlp.components:
+        if nlp.pipe_factories[name] == TreeTask.factory:
+            setattr(parser, "entities", is_on)  # noqa: B010
+            nlp.get_pipe_config(name)["entities"] = is_on
 
 
 def walk_layers(nlp: Language) -> Iterator[Model]:
@@ -69,9 +80,9 @@ def set_precision(nlp: Language, precision: Any) -> None:
     """Set how the transformers and the parsers compute their predictions."""
     for layer in walk_layers(nlp):
         if layer.name in (TRANSFORMER_LAYER, PARSER_LAYER):
-            shim = layer.shims[0]
-            assert isinstance(shim, WeightsShim)
-            shim.set_precision(precision)
+            for shim in layer.shims:
+                assert isinstance(shim, WeightsShim)
+                shim.set_precision(precision)
 
 
 def use_gpu(gpu_id: int) -> None:

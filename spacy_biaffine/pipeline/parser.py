@@ -13,28 +13,32 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..annotations.docs import ENTITY_COLUMNS
 from ..annotations.extensions import register_extensions
 from ..errors import InputError
+from ..layers.entity_head import build_head
 from ..layers.module_feature import shim_of
-from ..layers.parser_model import arc_attention, resize_outputs
+from ..layers.parser_model import arc_attention, encoding, resize_outputs
 from ..layers.words import cut_long_sentences, sentence_layout, sentence_lengths
 from ..runtime.backend import NO_GOLD
 from ..serialization import FORMAT_VERSION, check_format_version
 from ..tasks.alignment import Gold, aligned_values, matching_tokens
-from ..tasks.layout import Parse, Sentences, no_pairs, split_by_doc, string_ids
+from ..tasks.entities.docs import ENTITY_KEY, entity_columns, gold_outputs
+from ..tasks.layout import Batch, Parse, Sentences, no_pairs, split_by_doc, string_ids
 from ..tasks.protocol import Task
 from .saved_vectors import key_vectors_by, vectors_checksum
 
 _WHITESPACE_TAGS = {"POS": "SPACE", "TAG": "_SP"}
 _WORDS_PER_PREDICTION = 20_000
+_WORDS_PER_ENCODING = 2500
 _SAMPLE_SIZE = 100
 
-# The task's annotation of one Doc, and its tags [token, kind of tag].
+# The task's annotation of one Doc, and its tags [token, kind of tag], then any ENTITY_COLUMNS.
 Prediction = tuple[Any, np.ndarray]
 
 
 class BiaffineParser(TrainablePipe):
-    """Gives each sentence the structure of its task, and optionally tags its words too."""
+    """Gives each sentence the structure of its task, and optionally tags and entities too."""
 
     def __init__(
         self,
@@ -46,6 +50,7 @@ class BiaffineParser(TrainablePipe):
         tags: Sequence[str],
         max_length: int,
         scorer: Callable | None,
+        entities: bool = False,
     ) -> None:
         if not set(tags) <= set(_WHITESPACE_TAGS):
             raise InputError(f"{name}: tags may hold POS and TAG, not {list(tags)}.")
@@ -57,6 +62,8 @@ class BiaffineParser(TrainablePipe):
         self.name = name
         self.scorer = scorer
         self.max_length = max_length
+        # Whether it finds entities, and learns them from gold that has some.
+        self.entities = entities
         self._task = task
         self._tags = list(tags)
         self.cfg: dict[str, Any] = {
@@ -67,6 +74,11 @@ class BiaffineParser(TrainablePipe):
     @property
     def labels(self) -> tuple[str, ...]:
         return (*self._task.unscored_labels[:1], *self.cfg["labels"][self._task.key])
+
+    @property
+    def entity_labels(self) -> tuple[str, ...]:
+        """Those that it finds: none if entities are off, or if it never learned any."""
+        return tuple(self.cfg["labels"].get(ENTITY_KEY, ())) if self.entities else ()
 
     @property
     def assigned_tags(self) -> list[str]:
@@ -90,14 +102,23 @@ class BiaffineParser(TrainablePipe):
     def add_labels(self, labels: Mapping[str, Iterable[str]]) -> int:
         """Add labels and tags in the form of `label_data`. Returns how many are new."""
         added = 0
-        for key, known in self.cfg["labels"].items():
+        for key in (self._task.key, *self._tags):
+            known = self.cfg["labels"][key]
             reserved = {"", "_", *(self._task.unscored_labels if key == self._task.key else ())}
             new = sorted(set(labels.get(key, ())) - set(known) - reserved)
             known += new
             added += len(new)
         if added and shim_of(self.model).is_built:
             resize_outputs(self.model, list(map(len, self._outputs())))
-        return added
+        return added + self._add_entity_labels(labels.get(ENTITY_KEY, ()))
+
+    def _add_entity_labels(self, labels: Iterable[str]) -> int:
+        new = sorted(set(labels) - {"", *self.entity_labels}) if self.entities else []
+        if new:
+            self.cfg["labels"][ENTITY_KEY] = [*self.entity_labels, *new]
+            if shim_of(self.model).is_built:
+                build_head(self.model, len(self.entity_labels), keep=True)
+        return len(new)
 
     def _outputs(self) -> list[list[str]]:
         """The names of the network's labels, then of each kind of tag. None is empty."""
@@ -123,11 +144,14 @@ class BiaffineParser(TrainablePipe):
         self._task.initialize([example.reference for example in sample], self.cfg)
         docs = [example.predicted for example in sample[:10]] or [Doc(self.vocab, words=["x"])]
         self.model.initialize(X=docs, Y=list(map(len, self._outputs())))
+        if known := self.cfg["labels"].get(ENTITY_KEY):
+            build_head(self.model, len(known), keep=False)
 
     def _find_labels(self, examples: Iterable[Example]) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = {key: set() for key in self.cfg["labels"]}
+        found: dict[str, set[str]] = {key: set() for key in (*self.cfg["labels"], ENTITY_KEY)}
         for doc in (example.reference for example in examples):
             found[self._task.key].update(self._task.labels_of(doc))
+            found[ENTITY_KEY].update(entity.label_ for entity in doc.ents)
             for tag in self._tags:
                 found[tag].update(doc.vocab.strings[key] for key in doc.to_array(tag).tolist())
         return found
@@ -158,6 +182,7 @@ class BiaffineParser(TrainablePipe):
     def _predict(self, docs: list[Doc]) -> list[Prediction]:
         sentences, (labels, *tag_names) = self._lay_out(docs), self._outputs()
         sentences.pairs = self._task.fixed_pairs(sentences, labels)
+        sentences.has_entities = bool(self.entity_labels)
         if len(sentences.tokens):
             parse = self.model.predict((self._task, sentences))
         else:
@@ -166,21 +191,32 @@ class BiaffineParser(TrainablePipe):
         for column, names in enumerate(tag_names):
             tags[:, column] = self.vocab.strings.add(_WHITESPACE_TAGS[self._tags[column]])
             tags[:, column][sentences.tokens] = string_ids(self.vocab, names, parse.tags[:, column])
+        if sentences.has_entities:
+            outputs = np.zeros(0, np.int64) if parse.entities is None else parse.entities
+            tags = np.hstack([tags, entity_columns(sentences, outputs, self.entity_labels)])
         annotations = self._task.annotations(sentences, parse, labels)
         return list(zip(annotations, split_by_doc(tags, docs), strict=True))
 
     def set_annotations(
         self, docs: Iterable[Doc], predictions: Iterable[Prediction | None]
     ) -> None:
-        """Write the parse, and the tags of tokens that have none yet."""
+        """Write the parse, the entities, and the tags of tokens that have none yet."""
         for doc, prediction in zip(docs, predictions, strict=True):
             if prediction is None:
                 continue
             annotation, tags = prediction
-            if self._tags:
-                given = doc.to_array(self._tags).reshape(tags.shape)
-                doc.from_array(self._tags, np.where(given, given, tags))
+            if columns := [*self._tags, *ENTITY_COLUMNS][: tags.shape[1]]:
+                given = doc.to_array(columns).reshape(tags.shape)
+                given[:, len(self._tags) :] = 0  # `predict` has kept the given entities.
+                doc.from_array(columns, np.where(given, given, tags))
             self._task.write(doc, annotation)
+
+    def encode(self, docs: list[Doc]) -> tuple[Sentences, list[Batch]]:
+        """With what an entity head reads, for training one apart from the parser."""
+        sentences = self._lay_out(docs)
+        sentences.has_entities = True
+        with encoding(self.model, self._task, sentences, _WORDS_PER_ENCODING) as batches:
+            return sentences, list(batches)
 
     def attention(self, doc: Doc) -> dict[str, list[float]]:
         """An AOI arc scorer's attention on each token as a "head" and as a "dependent".
@@ -255,6 +291,7 @@ class BiaffineParser(TrainablePipe):
         for column, ids in enumerate(self._tag_ids()):
             equal = values[:, column, None] == ids
             tags[:, column] = np.where(equal.any(axis=1), equal.argmax(axis=1), NO_GOLD)
+        entities = self._gold_entities(examples, is_word)
         return Sentences(
             self.cfg,
             [example.predicted for example in examples],
@@ -263,7 +300,16 @@ class BiaffineParser(TrainablePipe):
             sentence_lengths(starts, is_word),
             np.array(pairs, np.int64).reshape(-1, 3),
             tags,
+            has_entities=entities is not None,
+            entities=entities,
         )
+
+    def _gold_entities(self, examples: list[Example], is_word: np.ndarray) -> np.ndarray | None:
+        """The head's output for each word. None if there is nothing for it to learn."""
+        if not (labels := self.entity_labels):
+            return None
+        outputs = np.concatenate([gold_outputs(example, labels) for example in examples])[is_word]
+        return outputs if (outputs != NO_GOLD).any() else None
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         self._note_vectors()

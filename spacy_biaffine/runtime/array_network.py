@@ -48,9 +48,9 @@ class ArrayNetwork:
         self.tag_columns = list(pairwise(accumulate(tag_counts, initial=0)))
         self.reads_tags = self.arc_scorer.reads_tags or self.label_scorer.reads_tags
         self._size = sum(array.size for array in weights.arrays.values())
-        self._sessions: dict[bool, Session] = {}
+        self._sessions: dict[tuple[bool, bool], Session] = {}
 
-    def _compile(self, fenceposts: bool) -> Session:
+    def _compile(self, fenceposts: bool, keep_states: bool) -> Session:
         graph, step = Graph(), self.context.output_step
         # [position, batch, width] -> [batch, position, width]
         words = self.context.encode(graph, graph.input("inputs", np.float32))
@@ -65,14 +65,22 @@ class ArrayNetwork:
             outputs["tags"] = graph.affine(read[words], weight, bias)
         if self.second_order:
             outputs["states"] = states
+        if keep_states:
+            outputs["words"] = words
         return graph.compile(**outputs)
 
     def score(
-        self, features: np.ndarray, lengths: np.ndarray, tags: Any, *, fenceposts: bool
+        self,
+        features: np.ndarray,
+        lengths: np.ndarray,
+        tags: Any,
+        *,
+        fenceposts: bool,
+        keep_states: bool = False,
     ) -> "ArrayScores":
-        if fenceposts not in self._sessions:
-            self._sessions[fenceposts] = self._compile(fenceposts)
-        session, lengths = self._sessions[fenceposts], lengths + 1
+        if (kind := (fenceposts, keep_states)) not in self._sessions:
+            self._sessions[kind] = self._compile(*kind)
+        session, lengths = self._sessions[kind], lengths + 1
         mask, counts = present(lengths, features.shape[1] + 1), lengths.tolist()
 
         def run(rows: slice) -> dict[str, np.ndarray]:
@@ -135,3 +143,6 @@ class ArrayScores:
             return []
         scores = self.outputs["tags"][:, 1:][self.mask[:, 1:]]
         return [scores[:, start:end] for start, end in self.network.tag_columns]
+
+    def word_states(self) -> np.ndarray:
+        return self.outputs["words"][:, 1:]

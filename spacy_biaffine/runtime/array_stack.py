@@ -29,6 +29,10 @@ def _clipped(graph: Graph, values: str, int8: bool) -> str | Rounded:
     return graph.round(values, _STEP) if int8 else _bounded(graph, values)
 
 
+def bounded_norm(graph: Graph, values: str, width: int, int8: bool) -> str | Rounded:
+    return _clipped(graph, _normalised(graph, values, np.ones(width, np.float32)), int8)
+
+
 class _Convolution:
     def __init__(self, weights: Weights, width: int, distance: int, int8: bool) -> None:
         self.distance, self.int8, self.output_width = distance, int8, width

@@ -22,6 +22,8 @@ TAG_ROWS = 1021
 BOUND, EPSILON = 4.0, 1e-5
 # Of an attention head, and the furthest offset that has a score of its own.
 HEAD_WIDTH, REACH = 32, 15
+# Of the entity head's own table of spellings.
+SPELLING_WIDTH = 32
 _LAYER = re.compile(r"(convolution|lstm|attention) ([1-9][0-9]{0,3})")
 
 
@@ -43,15 +45,27 @@ class Scores(Protocol):
     def tags(self) -> list[np.ndarray]:
         """For each kind of tag, [word, tag] without ROOT and padding."""
 
+    def word_states(self) -> np.ndarray:
+        """[batch, word, width]: the encoder's output, without ROOT."""
+
 
 class Backend(Protocol):
     # Whether a scorer scales by the part of speech, and so needs `tags`.
     reads_tags: bool
 
     def score(
-        self, features: Any, lengths: np.ndarray, tags: np.ndarray | None, *, fenceposts: bool
+        self,
+        features: Any,
+        lengths: np.ndarray,
+        tags: np.ndarray | None,
+        *,
+        fenceposts: bool,
+        keep_states: bool = False,
     ) -> Scores:
-        """features: [batch, word, width]. With `fenceposts`, position k lies after word k."""
+        """features: [batch, word, width]. With `fenceposts`, position k lies after word k.
+
+        `word_states` needs `keep_states`.
+        """
 
 
 def parse_layers(layers: Sequence[str]) -> list[tuple[str, int]]:

@@ -40,6 +40,9 @@ class Sentences:
     tags: np.ndarray | None = None
     # The attributes that the network predicts, in the order of its outputs.
     tag_kinds: Sequence[str] = ()
+    # Whether the entity head runs, and its outputs [word] where there is gold.
+    has_entities: bool = False
+    entities: np.ndarray | None = None
 
     @cached_property
     def given_tags(self) -> np.ndarray:
@@ -60,6 +63,8 @@ class Parse:
     probabilities: np.ndarray
     # [word, kind of tag]
     tags: np.ndarray
+    # [word]: the entity head's outputs, if it ran.
+    entities: np.ndarray | None = None
 
 
 @dataclass
@@ -84,6 +89,8 @@ class Batch:
     first_words: np.ndarray
     # The Sentences' pairs, as rows of (sentence, dependent, head, label).
     pairs: np.ndarray
+    # What the entity head reads, if it runs.
+    head_inputs: Any = None
 
     @cached_property
     def tag_scores(self) -> list[np.ndarray]:

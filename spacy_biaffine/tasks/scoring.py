@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..annotations.sentence import Row, Sentence
+from ..text.normalize import normalize_characters
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -79,6 +80,11 @@ def pair_scores(comparisons: Sequence[Comparison], scoring: Scoring) -> dict[str
         exact = sum(c.correct == c.gold == c.system for c in counts)
         scores["EM" if prefix == "L" else "UEM"] = 100 * exact / (len(counts) or 1)
     return {name: round(scores[name], 2) for name in sorted(scores, key=lambda n: "EM" in n)}
+
+
+def bare_characters(form: str) -> str:
+    """What stays the same however a text is split into words."""
+    return "".join(normalize_characters(form).replace("_", " ").split())
 
 
 def character_spans(doc: "Doc") -> list[tuple[int, int]]:

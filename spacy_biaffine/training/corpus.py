@@ -18,6 +18,7 @@ from ..annotations.sentence import STYLE, Sentence
 from ..errors import InputError
 from ..io.reading import list_files
 from ..io.treebanks import read_sentences
+from ..tasks.entities.docs import ENTITY_KEY
 from ..tasks.registry import TASKS, TASKS_BY_FACTORY
 
 Augmenter = Callable[[Language, Example], Iterator[Example]]
@@ -166,7 +167,8 @@ def treebank_labels(
     if task := TASKS_BY_FACTORY.get(component):
         found = (gold.annotations[task.name] for gold in sentences if task.name in gold.annotations)
         labels = {label for annotation in found for label in task.gold_labels(annotation)}
-        return {task.key: sorted(labels), "POS": upos, "TAG": xpos}
+        entities = {tag[2:] for gold in sentences for tag in gold.tree.entities} - {""}
+        return {task.key: sorted(labels), "POS": upos, "TAG": xpos, ENTITY_KEY: sorted(entities)}
     raise InputError(
         f"Labels are for tagger, morphologizer or a biaffine parser, not {component!r}."
     )

@@ -12,8 +12,7 @@ from dataclasses import dataclass
 
 from ...annotations.sentence import DEPREL, FORM, HEAD, UNKNOWN, UPOS, XPOS, Sentence
 from ...errors import InputError
-from ...text.normalize import normalize_characters
-from ..scoring import Counts
+from ..scoring import Counts, bare_characters
 
 METRICS = ("Words", "Sentences", "UPOS", "XPOS", "UAS", "LAS", "CLAS")
 _ROOT = -1
@@ -40,10 +39,6 @@ class _Word:
     label: str
 
 
-def _characters(form: str) -> str:
-    return "".join(normalize_characters(form).replace("_", " ").split())
-
-
 class _Corpus:
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.sentences = sentences
@@ -54,7 +49,7 @@ class _Corpus:
         for sentence in sentences:
             first_word, first_character = len(self.words), end
             for token, words in sentence.tokens():
-                texts.append(_characters(token[FORM]))
+                texts.append(bare_characters(token[FORM]))
                 start, end = end, end + len(texts[-1])
                 for row in words:
                     head = None if row[HEAD] == UNKNOWN else int(row[HEAD])

@@ -19,6 +19,7 @@ def score_examples(examples: Iterable["Example"], **kwargs: Any) -> dict[str, An
     """spaCy's `dep_*` scores, which drop punctuation and keep subtypes, and `conll_*` scores,
     which do the opposite. Words without a gold head or tag do not count."""
     from spacy.pipeline.dep_parser import parser_score
+    from spacy.scorer import get_ner_prf
 
     examples = list(examples)
     counts: Counter[str] = Counter()
@@ -47,6 +48,8 @@ def score_examples(examples: Iterable["Example"], **kwargs: Any) -> dict[str, An
         counts["tags"] += int(np.count_nonzero(known[known[:, 2] == 0, 1]))
     totals = {"uas": counts["words"], "las": counts["words"], "upos": counts["tags"]}
     scores = {f"conll_{k}": float(2 * counts[k] / n) if n else None for k, n in totals.items()}
+    if any(example.predicted.has_annotation("ENT_IOB") for example in examples):
+        scores |= get_ner_prf(examples)
     return {**parser_score(examples, **kwargs), **scores}
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from spacy.language import Language
 
+from ...layers.entity_head import EntityShim
 from ...pipeline.loading import clear_caches, weight_shims
 
 # Of the change that fine-tuning made, the shares that are tried.
@@ -12,12 +13,13 @@ _GAIN_TO_KEEP = 0.75
 
 
 class Blender:
-    def __init__(self, nlp: Language, source: Language) -> None:
+    def __init__(self, nlp: Language, source: Language, *, heads_only: bool = False) -> None:
         self._nlp = nlp
         self._weights = [
             (shim, shim.arrays(), old.arrays())
             for name in set(nlp.pipe_names) & set(source.pipe_names)
             for shim, old in zip(weight_shims(nlp, name), weight_shims(source, name), strict=True)
+            if old.is_built and (isinstance(shim, EntityShim) or not heads_only)
         ]
 
     def keep(self, share: float) -> None:

@@ -14,6 +14,7 @@ from ...text.words.boundary_model import BoundaryModel
 from ..gold.splitting import split_at_random
 from ..tokenizing.boundaries import teach_pairs
 from .blending import SHARES, Blender, by_preference
+from .entity_data import has_entities_alone
 from .scoring import Dev, Scores
 
 _HELD_OUT_SHARE = 10
@@ -24,12 +25,14 @@ _PAIR_PENALTY = 0.03
 
 
 def hold_out(sentences: list[Sentence]) -> list[list[Sentence]]:
-    """Train and dev."""
+    """Train and dev. Each gets its share of the trees, and of the sentences without one."""
     if len(sentences) < 2:
         raise InputError(
             f"{sentences[0].source}: one sentence is too few to hold any out. Give --dev."
         )
-    return split_at_random(sentences, [_HELD_OUT_SHARE - 1, 1])
+    kinds = ([s for s in sentences if has_entities_alone(s) == kind] for kind in (False, True))
+    parts = (split_at_random(kind, [_HELD_OUT_SHARE - 1, 1]) for kind in kinds)
+    return [trees + others for trees, others in zip(*parts, strict=True)]
 
 
 def warn_if_small(dev: list[Sentence]) -> None:

@@ -1,0 +1,75 @@
+"""The head of `nn/entity_head.py` as an ONNX graph."""
+
+import numpy as np
+
+from .array_stack import ArrayResidualStack, bounded_norm
+from .backend import SPELLING_WIDTH, present
+from .onnx_graph import Graph, Session
+from .threads import map_parts
+from .weights import Weights
+
+_POSITIONS_PER_CALL = 900
+
+
+class ArrayEntityHead:
+    def __init__(
+        self,
+        weights: Weights,
+        int8: bool,
+        *,
+        state_width: int,
+        feature_width: int,
+        output_count: int,
+        width: int,
+        layers: list[str],
+        rows: int,
+    ) -> None:
+        self.int8 = int8
+        self.table = weights.take("table.weight", rows, SPELLING_WIDTH)
+        self.inputs = {
+            "states": weights.linear("from_states", state_width, width),
+            "features": weights.linear("from_features", feature_width, width),
+        }
+        self.from_spelling = weights.linear("from_spelling", SPELLING_WIDTH, width)
+        self.context = ArrayResidualStack(
+            weights / "context", width, int8=int8, layers=layers, dropout=0
+        )
+        self.output = weights.linear("output", width, output_count)
+        self._size = sum(array.size for array in weights.arrays.values()) - self.table.size
+        self._session: Session | None = None
+
+    def _compile(self) -> Session:
+        graph = Graph()
+        # [hash, batch, word, width] -> [batch, word, width]
+        rows = graph.add("Gather", self.table, graph.input("hashes", np.int32))
+        spelling = graph.add("ReduceSum", rows, np.array([0]), keepdims=0)
+        inputs = graph.affine(spelling, *self.from_spelling)
+        for name, linear in self.inputs.items():
+            given = graph.input(name, np.float32)
+            read = bounded_norm(graph, given, linear.weight.shape[1], self.int8)
+            inputs = graph.add("Add", inputs, graph.affine(read, *linear))
+        hidden = self.context.encode(graph, graph.add("Transpose", inputs, perm=[1, 0, 2]))
+        return graph.compile(scores=graph.affine(hidden, *self.output))
+
+    def __call__(
+        self, states: np.ndarray, features: np.ndarray, hashes: np.ndarray, lengths: np.ndarray
+    ) -> np.ndarray:
+        """Three of [batch, word, any] -> [word, output], without padding."""
+        session = self._session = self._session or self._compile()
+        mask, counts = present(lengths, hashes.shape[1]), lengths.tolist()
+
+        def run(rows: slice) -> np.ndarray:
+            size = max(counts[rows])
+            scores = session.run(
+                size,
+                states=states[rows, :size],
+                features=features[rows, :size],
+                hashes=hashes[rows, :size].transpose(2, 0, 1) % len(self.table),
+                lengths=lengths[rows].astype(np.int32),
+                mask=mask[rows, :size].T[:, :, None].astype(np.float32, order="C"),
+            )["scores"]
+            return scores[mask[rows, :size]]
+
+        calls = 1 + mask.size // _POSITIONS_PER_CALL
+        parts = map_parts(run, len(mask), work=mask.size * self._size, parts=calls)
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)

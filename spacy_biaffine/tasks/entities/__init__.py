@@ -1,0 +1,1 @@
+"""Named entities, which a head on the tree parser tags word by word."""
