@@ -7,10 +7,14 @@ from typing import NamedTuple
 
 from entity_sources import SOURCES, normalise, read_candidates
 
+from spacy_biaffine.annotations.entities import entity_text, read_entities
+from spacy_biaffine.annotations.sentence import FORM, Sentence, has_space_after
 from spacy_biaffine.errors import InputError
 from spacy_biaffine.io.reading import read_lines
 
 FOLDER = Path(__file__).parent / "labels" / "entities"
+# In that folder: what a transformer labelled, and the second labelling of some sentences.
+TAUGHT, SECOND = "teacher/labels.tsv", "second"
 LABELS = ("PER", "LOC", "ORG", "DATE", "TIME", "MONEY")
 Span = tuple[int, int, str]
 
@@ -30,9 +34,23 @@ def split_of(text: str) -> str:
     return "train" if int(checksum(text), 16) % 8 else "held-out"
 
 
-def format_row(source: str, text: str, spans: list[Span]) -> str:
+def is_dev(sentence: Labelled) -> bool:
+    """A part of the training labels that nothing learns from, for choosing among models."""
+    return int(checksum(sentence.text), 16) % 16 == 1
+
+
+def format_row(source: str, text: str, spans: list[Span], split: str = "") -> str:
     written = " ".join(f"{start}:{end}:{label}" for start, end, label in spans)
-    return f"{source}\t{checksum(text)}\t{split_of(text)}\t{written or '-'}\n"
+    return f"{source}\t{checksum(text)}\t{split or split_of(text)}\t{written or '-'}\n"
+
+
+def as_labelled(sentence: Sentence) -> Labelled:
+    words = [row[FORM] + " " * has_space_after(row) for row in sentence.words]
+    spans = []
+    for entity in read_entities(sentence):
+        start = sum(map(len, words[: entity.start]))
+        spans.append((start, start + len(entity_text(sentence, entity)), entity.label))
+    return Labelled("".join(words).rstrip(), spans, sentence.source, "train")
 
 
 def _parse_row(line: str, place: str) -> tuple[str, str, str, list[Span]]:

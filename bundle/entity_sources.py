@@ -18,7 +18,7 @@ from spacy_biaffine.packaging.downloads import fetch
 _ARTICLE_HEAD, _ARTICLE_LINES = 400, 12
 
 
-def _asset(assets: Path, name: str) -> Path:
+def asset_path(assets: Path, name: str) -> Path:
     return fetch(next(asset for asset in ASSETS if asset.path.endswith(name)), assets)
 
 
@@ -53,7 +53,7 @@ def split_paragraph(paragraph: str) -> Iterator[str]:
 
 def wikipedia(assets: Path) -> Iterator[str]:
     """The opening of each article that names Vietnam at its start."""
-    for _, content in read_articles(_asset(assets, "corpus.viwiki.tar.gz")):
+    for _, content in read_articles(asset_path(assets, "corpus.viwiki.tar.gz")):
         article = content.decode("utf-8", errors="replace")
         if "Việt Nam" in article[:_ARTICLE_HEAD]:
             for paragraph in article.split("\n")[:_ARTICLE_LINES]:
@@ -61,7 +61,7 @@ def wikipedia(assets: Path) -> Iterator[str]:
 
 
 def ntrex(assets: Path) -> Iterator[str]:
-    yield from _lines(_asset(assets, "newstest2019-ref.vie.txt"))
+    yield from _lines(asset_path(assets, "newstest2019-ref.vie.txt"))
 
 
 def flores(assets: Path) -> Iterator[str]:
@@ -72,13 +72,13 @@ def flores(assets: Path) -> Iterator[str]:
 
 def vihos(assets: Path) -> Iterator[str]:
     """Whole comments. Those with spans are abuse."""
-    with _asset(assets, "vihos-train.csv").open(encoding="utf-8", newline="") as file:
+    with asset_path(assets, "vihos-train.csv").open(encoding="utf-8", newline="") as file:
         yield from (row["content"] for row in csv.DictReader(file) if row["index_spans"] == "[]")
 
 
 def massive(assets: Path) -> Iterator[str]:
     """Commands. Ids divisible by 10 are a test set."""
-    sheet = openpyxl.load_workbook(_asset(assets, "en-vi-VN.xlsx")).active
+    sheet = openpyxl.load_workbook(asset_path(assets, "en-vi-VN.xlsx")).active
     rows = sheet.iter_rows(min_row=2, values_only=True)
     return (str(command) for number, command, _ in rows if int(number) % 10)
 

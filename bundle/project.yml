@@ -33,6 +33,11 @@ vars:
   student_overrides: ""
   compress_steps: 15000
   compress_options: ""
+  # Stand-off entity labels, or a file with entity tags, and the pipeline that gets the head.
+  entity_labels: "labels/entities"
+  entity_source: "../training/${vars.name}/parser"
+  entity_options: ""
+  entity_shards: 16
   gpu: -1
   license: "CC BY-SA 4.0"
   # Shorthands for the steps below.
@@ -41,9 +46,9 @@ vars:
   never: "--exclude ../corpus/${vars.name}/gold/held-out.conllu ../corpus/${vars.name}/held-out.txt"
 
 workflows:
-  all: [fetch, gold, tokenizer, segment, vectors, teacher, labels, student, compress, evaluate, install]
-  build: [fetch, gold, tokenizer, segment, vectors, teacher, labels, student, compress, evaluate]
-  distil: [fetch, gold, tokenizer, segment, vectors, labels, student, compress, evaluate]
+  all: [fetch, gold, tokenizer, segment, vectors, teacher, labels, student, compress, entities, evaluate, install]
+  build: [fetch, gold, tokenizer, segment, vectors, teacher, labels, student, compress, entities, evaluate]
+  distil: [fetch, gold, tokenizer, segment, vectors, labels, student, compress, entities, evaluate]
   smoke: [run-on-sample]
 
 # weasel merges neighbours in a list that are a variable and nothing else, so some end in a slash.
@@ -135,9 +140,25 @@ commands:
         --text ${vars.corpus}/words/text.txt --everyday ${vars.corpus}/words/everyday.txt ${vars.corpus}/labels/silver/written.conllu
         --edited ${vars.corpus}/labels/train.conllu --labelled ${vars.corpus}/labels/silver --dev ${vars.corpus}/gold/dev.conllu
         ${vars.never} ${vars.corpus}/labels/calibration.conllu ${vars.compress_options}
-      - python -m spacy_biaffine export ${vars.runs}/narrow ${vars.runs}/pipeline --half --calibrate ${vars.corpus}/labels/calibration.conllu --license "${vars.license}"
+      - python -m spacy_biaffine export ${vars.runs}/narrow ${vars.runs}/parser --half --calibrate ${vars.corpus}/labels/calibration.conllu --license "${vars.license}"
     deps: ["${vars.runs}/student", "${vars.corpus}/words", "${vars.corpus}/labels", "${vars.corpus}/gold", "${vars.corpus}/held-out.txt"]
-    outputs: ["${vars.runs}/narrow", "${vars.runs}/pipeline"]
+    outputs: ["${vars.runs}/narrow", "${vars.runs}/parser/"]
+
+  - name: entity-teacher
+    help: "Have a transformer label more text with entities. Its labels are committed, so no workflow needs it. Run it again to continue"
+    script:
+      - >-
+        python entity_teacher.py "${vars.entity_source}" -o "${vars.entity_labels}/teacher/labels.tsv" --labels "${vars.entity_labels}" --assets ../assets
+        --exclude ${vars.corpus}/gold/held-out.conllu --work ${vars.runs}/entity-teacher --encoder "${vars.encoder}" --shards ${vars.entity_shards}
+    deps: ["${vars.entity_source}/", "${vars.entity_labels}/", "${vars.corpus}/gold"]
+    outputs: ["${vars.runs}/entity-teacher", "${vars.entity_labels}/teacher/labels.tsv"]
+
+  - name: entities
+    help: "Train the entity head over the frozen parser"
+    script:
+      - python entities.py "${vars.entity_source}" -o ${vars.runs}/pipeline --labels "${vars.entity_labels}" --assets ../assets ${vars.entity_options}
+    deps: ["${vars.entity_source}/", "${vars.entity_labels}/"]
+    outputs: ["${vars.runs}/pipeline"]
 
   - name: evaluate
     help: "Score the test set on gold words and on raw text"
@@ -163,6 +184,7 @@ commands:
         --vars.text ../assets/sample/text.txt --vars.texts ../assets/sample/texts --vars.license MIT --vars.everyday_words 1000
         --vars.boundary_steps 40 --vars.restorer_epochs 1 --vars.min_count 1 --vars.vector_width 8 --vars.members 1
         --vars.teacher_steps 40 --vars.student_steps 40 --vars.compress_steps 5 --vars.compress_options " --width 32 --units 12"
+        --vars.entity_labels ../assets/sample/entities.conll
         --vars.teacher_overrides " --components.biaffine_parser.model.encoder.width 32 --training.optimizer.warmup_steps 0 --training.optimizer.learn_rate 0.01"
         --vars.student_overrides " --components.biaffine_parser.model.features.feature.width 48 --training.batcher.words 300 --training.batcher.buffer 400 --training.optimizer.warmup_steps 0 --corpora.train.gold_share 0.8"
     deps: ["../assets/sample"]
