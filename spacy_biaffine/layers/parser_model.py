@@ -43,7 +43,7 @@ def parser_model(
     members: int = 1,
     smoothing: float = 0.0,
     entity_width: int = 64,
-    entity_layers: Sequence[str] = ("convolution 1", "lstm 30", "convolution 1"),
+    entity_layers: Sequence[str] = ("convolution 1", "convolution 2", "convolution 1"),
     entity_rows: int = 24_000,
 ) -> Model:
     """Maps a Task and Sentences to a Parse. Sentences with gold tags give the summed loss instead.

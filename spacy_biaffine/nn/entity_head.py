@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ..runtime.backend import SPELLING_WIDTH
+from ..runtime.backend import BOUND, SPELLING_WIDTH
 from .dropout import VariationalDropout
 from .encoders import presence_mask
 from .residual_stack import ResidualStack, bounded_norm
@@ -43,7 +43,7 @@ class EntityHead(nn.Module):
         kept = nn.functional.dropout(ones, _HASH_DROPOUT, self.training)
         spelling = self.table(rows, per_sample_weights=kept)
         inputs = (
-            self.from_states(self.dropout(bounded_norm(states)))
+            self.from_states(self.dropout(states.clamp(-BOUND, BOUND)))
             + self.from_features(self.dropout(bounded_norm(features)))
             + self.from_spelling(spelling.unflatten(0, hashes.shape[:2]))
         )

@@ -17,7 +17,7 @@ _STEP = BOUND / 127
 _FIRST = np.array([0])
 
 
-def _normalised(graph: Graph, states: str, gains: np.ndarray) -> str:
+def normalised(graph: Graph, states: str, gains: np.ndarray) -> str:
     return graph.add("SimplifiedLayerNormalization", states, gains, epsilon=EPSILON)
 
 
@@ -25,12 +25,8 @@ def _bounded(graph: Graph, values: str) -> str:
     return graph.add("Clip", values, np.array(-BOUND, "f"), np.array(BOUND, "f"))
 
 
-def _clipped(graph: Graph, values: str, int8: bool) -> str | Rounded:
+def clipped(graph: Graph, values: str, int8: bool) -> str | Rounded:
     return graph.round(values, _STEP) if int8 else _bounded(graph, values)
-
-
-def bounded_norm(graph: Graph, values: str, width: int, int8: bool) -> str | Rounded:
-    return _clipped(graph, _normalised(graph, values, np.ones(width, np.float32)), int8)
 
 
 class _Convolution:
@@ -41,9 +37,9 @@ class _Convolution:
     def add_to(self, graph: Graph, states: str, output: Affine) -> str:
         options: Any = {"pads": [self.distance, 0] * 2, "dilations": [self.distance, 1]}
         weight, bias = self.filters
-        inputs = _normalised(graph, states, np.ones(self.output_width, np.float32))
+        inputs = normalised(graph, states, np.ones(self.output_width, np.float32))
         inputs = graph.add("Mul", inputs, graph.input("mask", np.float32))
-        rows = _clipped(graph, inputs, self.int8)
+        rows = clipped(graph, inputs, self.int8)
         if isinstance(rows, str):
             image = graph.add("Transpose", rows, perm=[0, 3, 1, 2])
             hidden = graph.add("Conv", image, _as_kernel(weight), bias, **options)
@@ -75,8 +71,8 @@ class _Attention:
         self.offset_bias = weights.take("offset_bias", heads, 2 * REACH + 1)
 
     def add_to(self, graph: Graph, states: str, output: Affine) -> str:
-        inputs = _normalised(graph, states, np.ones(len(output.bias), np.float32))
-        rows = _clipped(graph, _swapped(graph, graph.add("Squeeze", inputs, _FIRST)), self.int8)
+        inputs = normalised(graph, states, np.ones(len(output.bias), np.float32))
+        rows = clipped(graph, _swapped(graph, graph.add("Squeeze", inputs, _FIRST)), self.int8)
         parts = zip(*(np.split(array, 3) for array in self.roles), strict=True)
         offsets = graph.input_by_size("offsets", partial(offset_columns, marks_root=False))
         attended = graph.add(
@@ -87,7 +83,7 @@ class _Attention:
             domain=MICROSOFT,
             num_heads=self.heads,
         )
-        return graph.affine(_clipped(graph, _swapped(graph, attended), self.int8), *output)
+        return graph.affine(clipped(graph, _swapped(graph, attended), self.int8), *output)
 
 
 def _swapped(graph: Graph, rows: str) -> str:
@@ -105,9 +101,9 @@ class _Recurrence:
     def add_to(self, graph: Graph, states: str, output: Affine) -> str:
         lstm, rows = self.lstm, graph.add("Squeeze", states, _FIRST)
         if not lstm.int8:
-            inputs = _bounded(graph, _normalised(graph, rows, np.ones_like(lstm.input_range)))
+            inputs = _bounded(graph, normalised(graph, rows, np.ones_like(lstm.input_range)))
             return graph.affine(_side_by_side(graph, lstm.add_layers(graph, inputs)), *output)
-        inputs = lstm.add_bounds(graph, _normalised(graph, rows, 1 / lstm.input_range))
+        inputs = lstm.add_bounds(graph, normalised(graph, rows, 1 / lstm.input_range))
         hidden = graph.round(lstm.add_layers(graph, inputs), 1 / 127)
         sentinels = np.repeat([lstm.width, self.output_width], 2)
         weight = np.insert(output.weight, sentinels, 0, axis=1)
@@ -141,4 +137,4 @@ class ArrayResidualStack:
         for mixer, output in self.layers:
             states = graph.add("Add", states, mixer.add_to(graph, states, output))
         rows = _swapped(graph, graph.add("Squeeze", states, _FIRST))
-        return _bounded(graph, _normalised(graph, rows, np.ones(self.output_width, np.float32)))
+        return _bounded(graph, normalised(graph, rows, np.ones(self.output_width, np.float32)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .array_stack import ArrayResidualStack, bounded_norm
+from .array_stack import ArrayResidualStack, clipped, normalised
 from .backend import SPELLING_WIDTH, present
 from .onnx_graph import Graph, Session
 from .threads import map_parts
@@ -26,10 +26,8 @@ class ArrayEntityHead:
     ) -> None:
         self.int8 = int8
         self.table = weights.take("table.weight", rows, SPELLING_WIDTH)
-        self.inputs = {
-            "states": weights.linear("from_states", state_width, width),
-            "features": weights.linear("from_features", feature_width, width),
-        }
+        self.from_states = weights.linear("from_states", state_width, width)
+        self.from_features = weights.linear("from_features", feature_width, width)
         self.from_spelling = weights.linear("from_spelling", SPELLING_WIDTH, width)
         self.context = ArrayResidualStack(
             weights / "context", width, int8=int8, layers=layers, dropout=0
@@ -44,10 +42,12 @@ class ArrayEntityHead:
         rows = graph.add("Gather", self.table, graph.input("hashes", np.int32))
         spelling = graph.add("ReduceSum", rows, np.array([0]), keepdims=0)
         inputs = graph.affine(spelling, *self.from_spelling)
-        for name, linear in self.inputs.items():
-            given = graph.input(name, np.float32)
-            read = bounded_norm(graph, given, linear.weight.shape[1], self.int8)
-            inputs = graph.add("Add", inputs, graph.affine(read, *linear))
+        gains = np.ones(self.from_features.weight.shape[1], np.float32)
+        features = normalised(graph, graph.input("features", np.float32), gains)
+        states = graph.input("states", np.float32)
+        for values, linear in ((states, self.from_states), (features, self.from_features)):
+            product = graph.affine(clipped(graph, values, self.int8), *linear)
+            inputs = graph.add("Add", inputs, product)
         hidden = self.context.encode(graph, graph.add("Transpose", inputs, perm=[1, 0, 2]))
         return graph.compile(scores=graph.affine(hidden, *self.output))
 
