@@ -9,6 +9,8 @@ from .sentence import Sentence
 NUMBER = "\0"
 # The key of an arc's probability in MISC.
 PROBABILITY = "ArcProb"
+# UD's key in MISC for the spelling that was meant.
+READING = "CorrectForm"
 
 
 @dataclass

@@ -14,7 +14,8 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..annotations.docs import Tree, set_entity_tags
-from ..annotations.sentence import STYLE, Sentence
+from ..annotations.items import READING
+from ..annotations.sentence import STYLE, Sentence, misc_value
 from ..errors import InputError
 from ..io.reading import list_files
 from ..io.treebanks import read_sentences
@@ -31,6 +32,8 @@ class _Gold:
     # By the name of each task that finds something in the sentence.
     annotations: dict[str, Any]
     style: str | None
+    # By token: the spelling that was meant, which the tokenizer would have restored.
+    readings: dict[int, str]
 
 
 def make_example(vocab: Vocab, tree: Tree, *, keep_tags: bool = False) -> Example:
@@ -74,7 +77,9 @@ def _read_files(
             if task.reads_empty_nodes or len(tree.words) == len(sentence.words):
                 if (gold := task.read_gold(sentence, function_tags=function_tags)) is not None:
                     annotations[task.name] = gold
-        return _Gold(tree, annotations, sentence.metadata(STYLE))
+        rows = enumerate(sentence.nodes if empty_nodes else sentence.words)
+        readings = {index: meant for index, row in rows if (meant := misc_value(row, READING))}
+        return _Gold(tree, annotations, sentence.metadata(STYLE), readings)
 
     return [convert(sentence) for file in files for sentence in read_sentences(file, encoding)]
 
@@ -108,6 +113,8 @@ def treebank_corpus(
             random.shuffle(chosen)
         for gold in chosen:
             example = make_example(nlp.vocab, gold.tree, keep_tags=keep_tags)
+            for index, reading in gold.readings.items():
+                example.predicted[index].norm_ = reading.lower()
             for name, annotation in gold.annotations.items():
                 TASKS[name].set_gold(example.reference, annotation)
             for changed in augmenter(nlp, example) if augmenter else [example]:
