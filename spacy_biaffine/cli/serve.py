@@ -11,6 +11,7 @@ import typer
 from ..errors import InputError
 from ..io.inputs import Reader
 from ..io.reading import STANDARD_STREAM, list_files, total_size
+from ..io.writing import is_same
 from ..jobs.worker import ModelChoice
 from ..progress import progress
 from .commands import add_command, say, tell
@@ -53,11 +54,15 @@ def _names(option: str, values: list[str] | None, form: re.Pattern[str], like: s
     return names
 
 
-def _find_files(names: list[str]) -> list[Path]:
+def _find_files(names: list[str], output: Path) -> list[Path]:
+    files = []
     for name in names:
         if name != STANDARD_STREAM and not (name and Path(name).exists()):
             raise InputError(f"--correct: no such file or folder: {name}")
-    return [file for name in names for file in list_files(name)]
+        # The corrections may lie in the folder, and the same command must still continue.
+        is_folder = Path(name).is_dir()
+        files += [file for file in list_files(name) if not (is_folder and is_same(output, file))]
+    return files
 
 
 def _load(choice: ModelChoice, is_correcting: bool) -> "Language":
@@ -102,6 +107,7 @@ def serve(
     model: ModelName = None,
     words: WordsFile = None,
     no_restore: NoRestore = False,
+    no_entities: Annotated[bool, flag("--no-entities", "Do not look for entities")] = False,
     precision: PrecisionName = None,
     gpu_id: GpuId = -1,
     correct: Annotated[
@@ -126,8 +132,8 @@ def serve(
             raise InputError(f"{option} is for --correct FILE.")
     hosts = _names("--allow-host", allow_host, _HOST_NAME, "parser.example.org, without a port")
     origins = _names("--allow-origin", allow_origin, _ORIGIN, "https://example.org, without a path")
-    files = _find_files(correct or [])
-    choice = model_choice(model, precision, gpu_id, words, no_restore)
+    files = _find_files(correct, output) if correct and output else []
+    choice = model_choice(model, precision, gpu_id, words, no_restore, no_entities)
 
     from ..server.correcting.saved import SavedSentences
     from ..server.listening import address_of, is_public, listen, make_server
@@ -150,8 +156,8 @@ def serve(
         if is_public(listener):
             risk = "read the text and write corrections" if correct else "use the parser"
             tell(f"Warning: there is no password, so whoever can reach this port can {risk}.")
-        # An address needs no entry, and a page on another of its ports is not this server's.
-        hosts += [host.lower()] if re.search("[a-z]", host.lower()) and is_public(listener) else []
+        # The guard knows addresses and localhost by itself.
+        hosts += [] if re.fullmatch(r"localhost|[\d.]+|.*:.*", host) else [host.lower()]
         access = Access(max_body, tuple(hosts), tuple(origins), is_public(listener))
         name = Path(model).resolve().name if model else f"{nlp.lang}_{nlp.meta['name']}"
         server = make_server(create_app(nlp, name, access, corrector))

@@ -12,6 +12,8 @@ from .refusals import Refused, unforeseen
 _HOST = re.compile(r"(?:\[(?P<address>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d+)?")
 # Other sites may be let in to parse, but never to read or write the corrections.
 _SHARED_PATHS = ("/parse", "/health", "/labels", "/openapi.json")
+# In bytes.
+_MOST_DISCARDED = 100_000_000
 
 
 def _name_in(host: str) -> str:
@@ -52,33 +54,44 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        size = 0
+        headers, size, has_more = dict(scope["headers"]), 0, True
 
         async def receive_counted() -> Message:
-            """A body in chunks declares no length."""
-            nonlocal size
+            nonlocal size, has_more
             message = await receive()
-            size += len(message.get("body", b""))
-            self._check_size(size)
+            size, has_more = size + len(message.get("body", b"")), message.get("more_body", False)
+            return message
+
+        async def discard_body() -> None:
+            """Many clients read no answer until they have sent all, and would see a broken pipe."""
+            while has_more and size < _MOST_DISCARDED and (size or b"expect" not in headers):
+                await receive_counted()
+
+        async def receive_limited() -> Message:
+            """A body in chunks declares no length."""
+            message = await receive_counted()
+            if size > self._access.max_body:
+                await discard_body()
+                self._check_size(size)
             return message
 
         try:
-            self._check_headers(scope)
-            await self._app(scope, receive_counted, send)
+            self._check_headers(headers, scope["path"])
+            await self._app(scope, receive_limited, send)
         except ClientDisconnect:
             pass
         except Exception as error:
             refusal = error if isinstance(error, Refused) else unforeseen(error)
+            await discard_body()
             await refusal.response()(scope, receive, send)
 
-    def _check_headers(self, scope: Scope) -> None:
-        headers = dict(scope["headers"])
+    def _check_headers(self, headers: dict[bytes, bytes], path: str) -> None:
         host, origin = (headers.get(n, b"").decode("latin-1").lower() for n in (b"host", b"origin"))
         if not self._access.allows_host(host):
             raise Refused(
                 403, f"The Host {host!r} is not this server's. If it is, give --allow-host NAME."
             )
-        if origin and not self._access.allows_origin(origin, host, scope["path"]):
+        if origin and not self._access.allows_origin(origin, host, path):
             raise Refused(
                 403, f"The Origin {origin!r} is another site. To let it parse, give --allow-origin."
             )

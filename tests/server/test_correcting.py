@@ -5,7 +5,7 @@ import statistics
 import unicodedata
 
 import pytest
-from helpers import TRAIN
+from helpers import TRAIN, examples
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter, ValidationError
@@ -106,7 +106,7 @@ def test_one_correction_mends_the_rest_and_the_newest_wins(start):
     assert words[1].head == 0
 
 
-def test_every_kind_of_change_reaches_the_file(start, output):
+def test_every_kind_of_change_reaches_the_file_and_training(start, output, nlp):
     tab = start("Bác sĩ Nam ko đọc sách ở Hà Nội.")
     assert [word.text for word in tab.words][:4] == ["Bác sĩ", "Nam", "ko", "đọc"]
     tab.edit("split-word", 0, at=3)
@@ -126,6 +126,7 @@ def test_every_kind_of_change_reaches_the_file(start, output):
     assert saved.metadata("text") == "Bác sĩ Nam ko đọc sách ở Hà Nội."
     assert saved.metadata("source").endswith("input.txt:1")
     assert sorted(os.listdir(output.parent)) == ["corrected.conllu", "input.txt"]
+    assert examples(nlp, output)[0].predicted[3].norm_ == "chẳng"
 
 
 def test_readings_follow_splits_and_joins(start):

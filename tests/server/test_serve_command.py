@@ -19,24 +19,24 @@ def elsewhere(tmp_path, monkeypatch):
 
 
 def correct_one(client):
-    """Give each subject a label that the model lacks."""
+    """Give each subject a label that the model lacks, and call it a person."""
     view = client("/corrections/next", {"tab": "a"})["view"]
     for word in view["document"]["sentences"][0]["words"]:
         if word["dep"] == "nsubj":
-            edit = {
-                "kind": "arc",
-                "word": word["id"] - 1,
-                "head": word["head"] - 1,
-                "dep": "vocative",
-            }
-            view = client("/corrections/change", {"tab": "a", "draft": view["draft"], "edit": edit})
+            index = word["id"] - 1
+            for edit in (
+                {"kind": "arc", "head": word["head"] - 1, "dep": "vocative"},
+                {"kind": "entity", "last": index, "label": "PER"},
+            ):
+                asked = {"tab": "a", "draft": view["draft"], "edit": edit | {"word": index}}
+                view = client("/corrections/change", asked)
     return client("/corrections/accept", {key: view[key] for key in ("draft", "checksum")})
 
 
 def test_correct_be_killed_continue_train_and_serve_the_new_model(cli, model):
     texts = [sentence.text() for sentence in read_treebank(TRAIN)]
     Path("reviews.csv").write_text("\n".join(["review", *(f'"{t}"' for t in texts)]), "utf-8")
-    options = "--correct", "reviews.csv", "--text-field", "review", "--output", "corrected.conllu"
+    options = "--correct", ".", "--text-field", "review", "--output", "corrected.conllu"
     with in_process(*options, "--model", model) as client:
         assert "corrected.conllu: 0. Left to correct: 40." in client.said
         for _ in range(5):
@@ -58,6 +58,7 @@ def test_correct_be_killed_continue_train_and_serve_the_new_model(cli, model):
         assert client("/health")["model"] == "tuned"
         one, other = client("/parse?secret", {"texts": ["Bác sĩ viết thư.", "Tôi đọc sách."]})
         assert one["sentences"][0]["words"][0]["dep"] == "vocative"
+        assert [(e["text"], e["label"]) for e in one["entities"]] == [("Bác sĩ", "PER")]
         assert other["sentences"][0]["words"][1]["text"] == "đọc sách"
         client("/parse", b"secret", 400)
         client.process.send_signal(signal.SIGINT)
@@ -77,6 +78,7 @@ CORRECT = "--correct", "in.txt", "--output"
         (["--correct", "bad.jsonl", "--output", "out.conllu"], "bad.jsonl:2:"),
         ([*CORRECT, "in.txt"], "in.txt: is also an input"),
         ([*CORRECT, "theirs.conllu"], "theirs.conllu: exists, and is not from serve --correct"),
+        ([*CORRECT, "out.conllu", "--keep-arcs"], "in.txt:1: --keep-arcs needs CoNLL-U"),
         ([*CORRECT, "out.csv"], "would hold CoNLL-U, not .csv"),
         ([*CORRECT, "out.conllu.gz"], "need a plain file"),
         ([*CORRECT, "-"], "need a plain file"),

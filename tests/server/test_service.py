@@ -119,6 +119,8 @@ def test_a_body_past_the_limit_is_refused_however_it_is_sent(nlp, monkeypatch):
         assert client("/parse", body)["text"] == "a"
         for too_large in (body + b" ", iter([body, b" "])):
             assert "limit of 100 bytes" in client("/parse", too_large, 413)["detail"]
+        huge = b" " * 20_000_000
+        assert "limit of" in client("/parse", huge, 413, Connection="close")["detail"]
         assert "over 50 characters" in client("/parse", {"text": "a" * 51}, 413)["detail"]
 
 

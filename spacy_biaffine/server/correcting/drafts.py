@@ -41,7 +41,7 @@ class DraftWord(BaseModel):
 class Draft(BaseModel):
     # The key of the passage.
     passage: str = Field(pattern="^[0-9a-f]+$")
-    words: list[DraftWord] = Field(min_length=1, max_length=MOST_WORDS)
+    words: list[DraftWord] = Field(min_length=1)
 
     @property
     def span(self) -> tuple[int, int]:
@@ -53,6 +53,8 @@ class Draft(BaseModel):
 
     def check(self, text: str) -> None:
         """Refuse words that do not spell a part of the passage's `text`."""
+        if len(self.words) > MOST_WORDS:
+            raise InputError(f"No more than {MOST_WORDS:,} words can be corrected at once.")
         starts, position = {word.start for word in self.words}, self.words[0].start
         for number, word in enumerate(self.words, start=1):
             is_in_order = position <= word.start < word.end <= len(text)

@@ -97,7 +97,7 @@ def rank_sentences(
     """The distinct sentences of the input, the least certain first."""
     by_text: dict[str, Candidate] = {}
     with closing(Annotator(nlp, keep_tags=keep_tags, keep_arcs=keep_arcs)) as annotator:
-        for batch in batch_items(map(_refuse_rejected, items)):
+        for batch in batch_items(_checked(item, keep_arcs) for item in items):
             # Read first, since parsing fills in the rest.
             given = [read_tags(item) if isinstance(item, Sentence) else [] for item in batch]
             for parsed, entities in zip(annotator(batch), given, strict=True):
@@ -106,9 +106,11 @@ def rank_sentences(
     return sorted(by_text.values(), key=lambda found: (found.is_short, found.confidence))
 
 
-def _refuse_rejected(item: Item | Rejected) -> Item:
+def _checked(item: Item | Rejected, keep_arcs: bool) -> Item:
     if isinstance(item, Rejected):
         raise InputError(item.reason)
+    if keep_arcs and not isinstance(item, Sentence):
+        raise InputError(f"{item.place}: --keep-arcs needs CoNLL-U, and this is text.")
     return item
 
 

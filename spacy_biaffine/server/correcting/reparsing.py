@@ -7,15 +7,13 @@ from spacy.tokens import Doc
 
 from ...annotations.docs import entity_tags, set_entity_tags
 from ...annotations.entities import entities_of, tags_of
+from ...annotations.items import READING
 from ...annotations.sentence import Sentence, set_misc_value
 from ...pipeline.annotating import doc_sentences
 from ..documents import readings_of
 from .drafts import Draft
 from .passages import ParsedPassage
 from .saved import Origin
-
-# UD's key in MISC for the spelling that was meant.
-_READING = "CorrectForm"
 
 
 def parse_draft(nlp: Language, draft: Draft, text: str) -> Doc:
@@ -50,7 +48,7 @@ def to_sentences(doc: Doc, draft: Draft, passage: ParsedPassage) -> list[Sentenc
     sentences, readings = list(doc_sentences(doc)), iter(readings_of(doc))
     for sentence, words in zip(sentences, draft.sentences(), strict=True):
         for row, reading in zip(sentence.rows, readings, strict=False):
-            set_misc_value(row, _READING, reading and reading.replace("|", ""))
+            set_misc_value(row, READING, reading and reading.replace("|", ""))
         sentence.set_metadata("sent_id", str(Origin(passage.key, words[0].start, words[-1].end)))
         sentence.set_metadata("text", sentence.text())
         sentence.set_metadata("source", " ".join(passage.place.split()))

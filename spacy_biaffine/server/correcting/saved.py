@@ -22,6 +22,7 @@ from ...io.writing import COMPRESSIONS, Paths, check_outputs
 from ...render.suffixes import check_suffix
 
 KEY_LENGTH = 16
+_FIRST_COMMENT = b"# sent_id = "
 _ORIGIN = re.compile(rf"([0-9a-f]{{{KEY_LENGTH}}})-(\d+)-(\d+)")
 _OWN_SENTENCE = re.compile(rf"^# sent_id = [0-9a-f]{{{KEY_LENGTH}}}-\d".encode(), re.MULTILINE)
 
@@ -39,7 +40,10 @@ class Origin(NamedTuple):
 
 def _is_cut_short(block: bytes) -> bool:
     """Whether the file's last block is the start of a sentence that was never written whole."""
-    if not (_OWN_SENTENCE.match(block) or re.fullmatch(rb"#( [a-z_]*( =? ?[0-9a-f]*-?)?)?", block)):
+    # With CRLF, an editor has saved it since.
+    if not block or b"\r" in block:
+        return False
+    if not (block.startswith(_FIRST_COMMENT) or _FIRST_COMMENT.startswith(block)):
         return False
     *lines, last = block.decode(errors="replace").split("\n")
     rows = [line.split("\t") for line in lines if not line.startswith("#")]
@@ -110,9 +114,7 @@ class SavedSentences:
                 f"{self.path}: exists, and is not from serve --correct. Name another file."
             )
         last = content.rpartition(b"\n\n")[2]
-        whole = (
-            content.removesuffix(last) if b"\n\r\n" not in last and _is_cut_short(last) else content
-        )
+        whole = content.removesuffix(last) if _is_cut_short(last) else content
         try:
             lines = whole.decode().split("\n")
         except UnicodeError:

@@ -13,10 +13,12 @@ let view = null;
 // `current` has a sentence's name and its drafts, the latest last. `previous` is the one before.
 let state;
 let queue = Promise.resolve();
+let failures = 0;
 
 // The drafts hold text, so only this tab keeps them. The names of skipped sentences hold none.
 const saveState = () => remember("sessionStorage", progress.file_key, state);
 const skippedNames = () => recall("localStorage", progress.file_key, state.skipped);
+const isEdited = () => state.current?.drafts.length > 1;
 
 function setSkipped(names) {
   state.skipped = names;
@@ -25,11 +27,10 @@ function setSkipped(names) {
 
 function showProgress() {
   const { done, left, file } = progress;
-  const isEdited = state.current?.drafts.length > 1;
   byId("count").textContent = say("count", { done, left, file });
   Object.assign(byId("bar"), { max: done + left || 1, value: done });
-  byId("undo").disabled = !isEdited;
-  byId("back").disabled = isEdited || !state.previous;
+  byId("undo").disabled = !isEdited();
+  byId("back").disabled = isEdited() || !state.previous;
   byId("finished-text").textContent = say(left ? "onlySkipped" : "allDone", { left });
   byId("train-command").textContent = `spacy-biaffine train ${file} --output my_pipeline`;
   byId("unskip").hidden = !left;
@@ -38,11 +39,15 @@ function showProgress() {
 /** Actions take turns, since each starts from the draft that the one before it made. */
 function run(action) {
   byId("correcting").ariaBusy = true;
+  const earlierFailures = failures;
   const turn = queue.then(async () => {
-    clearProblem();
     try {
+      // Or a sentence could be accepted without the change that was just refused.
+      if (failures > earlierFailures) return;
+      clearProblem();
       await action();
     } catch (error) {
+      failures += 1;
       redraw();
       showProblem(error);
     } finally {
@@ -80,7 +85,7 @@ async function resume() {
   try {
     display(await parseDraft(state.current.drafts.at(-1)), { isNew: true });
   } catch (error) {
-    if (error.code !== "no-answer") await offerNext();
+    if (error.code === "not-in-input") await offerNext();
     throw error;
   }
 }
@@ -125,10 +130,11 @@ async function skip() {
 async function goBack() {
   if (!state.previous) return;
   const { name, drafts, accepted } = state.previous;
+  const earlier = await parseDraft(drafts.at(-1));
   if (accepted) progress = await call("corrections/take-back", accepted);
   setSkipped(skippedNames().filter((other) => other !== name));
   Object.assign(state, { current: { name, drafts }, previous: null });
-  await resume();
+  display(earlier, { isNew: true });
   if (accepted) tell("takenBack");
 }
 
@@ -154,5 +160,5 @@ export async function startCorrecting(labels) {
     run(offerNext);
   });
   onLanguageChange(showProgress);
-  run(state.current ? resume : offerNext);
+  run(isEdited() ? resume : offerNext);
 }
