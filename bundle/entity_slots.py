@@ -21,7 +21,7 @@ LABELS_OF_SLOT = {
 _SLOT = re.compile(r"\[ ?(\w+) ?: ?([^\]]*?) ?\]")
 
 
-def _without_marks(marked: str) -> tuple[str, list[tuple[int, int, str]]]:
+def split_slots(marked: str) -> tuple[str, list[tuple[int, int, str]]]:
     text, *rest = _SLOT.split(marked)
     spans = []
     for kind, value, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
@@ -35,4 +35,4 @@ def read_slots(assets: Path) -> Iterator[Labelled]:
     sheet = openpyxl.load_workbook(asset_path(assets, "en-vi-VN.xlsx")).active
     for number, _, marked in sheet.iter_rows(min_row=2, values_only=True):
         split = "train" if int(number) % 10 else "held-out"
-        yield Labelled(*_without_marks(normalise(str(marked))), "massive", split)
+        yield Labelled(*split_slots(normalise(str(marked))), "massive", split)
