@@ -12,6 +12,7 @@ from typing import Annotated
 
 import typer
 
+from ..annotations.entities import has_entity_tags
 from ..annotations.items import Item, Rejected
 from ..annotations.sentence import Sentence
 from ..errors import InputError
@@ -25,6 +26,7 @@ from ..jobs.shards import REJECTED, describe_input, describe_job, is_own_file, o
 from ..jobs.worker import Description, Job, describe
 from ..progress import progress
 from ..render.outputs import OUTPUT_FORMATS
+from ..render.rows import OTHER_ROWS
 from ..render.suffixes import choose_format
 from ..tasks.registry import TASKS
 from .commands import add_command, tell
@@ -109,11 +111,12 @@ def parse(
     output_format: Annotated[
         str | None, choice(OUTPUT_FORMATS, "--format", help="Default: by the output's suffix")
     ] = None,
-    rows: Annotated[str, choice(["words", "clauses"], "--rows", help="Of a table")] = "words",
+    rows: Annotated[str, choice(["words", *OTHER_ROWS], "--rows", help="Of a table")] = "words",
     input_format: InputFormat = None,
     text_field: TextField = None,
     words: WordsFile = None,
     no_restore: NoRestore = False,
+    no_entities: Annotated[bool, flag("--no-entities", "Do not look for entities")] = False,
     keep_tags: Annotated[bool, flag("--keep-tags", "Use an annotated file's own tags")] = False,
     keep_arcs: Annotated[bool, flag("--keep-arcs", "Keep the heads and labels given")] = False,
     probabilities: Annotated[bool, flag("--probabilities", "Add ArcProb to MISC")] = False,
@@ -139,20 +142,20 @@ def parse(
         raise InputError("A run into a folder reads its input again to continue. Give it files.")
     if not (to_folder or is_stream):
         asked, output_format = output_format, choose_format(output, output_format)
-        if not asked and output_format == "json" and rows == "clauses":
-            output_format = "clauses"
+        if not asked and output_format == "json" and rows in OTHER_ROWS:
+            output_format = rows
     # A worker elsewhere has another working folder.
     if model and scheduler and Path(model).is_dir():
         model = str(Path(model).resolve())
     job = Job(
-        model_choice(model, precision, gpu_id, words, no_restore),
+        model_choice(model, precision, gpu_id, words, no_restore, no_entities),
         uuid.uuid4().hex,
         identify=to_folder or bool(scheduler),
         output_format=output_format or "",
         keep_tags=keep_tags,
         keep_arcs=keep_arcs,
         probabilities=probabilities or bool(least_certain),
-        clause_rows=rows == "clauses",
+        rows=rows,
         least_certain=least_certain or 0,
     )
     _check_job(job, output, to_folder)
@@ -195,7 +198,7 @@ def parse(
 def _check_job(job: Job, output: str, to_folder: bool) -> None:
     if job.output_format == "xlsx" and not (to_folder or suffix_of(output) == ".xlsx"):
         raise InputError("--format xlsx needs --output FILE.xlsx, or a folder.")
-    if job.clause_rows and not OUTPUT_FORMATS[job.output_format or "conllu"].render_clauses:
+    if job.rows not in ("words", *OUTPUT_FORMATS[job.output_format or "conllu"].render_rows):
         raise InputError("--rows is for --format csv, tsv and xlsx.")
     if job.least_certain and (to_folder or job.output_format not in ("", "conllu", "tree", "html")):
         raise InputError("--least-certain writes one file of conllu, tree or html.")
@@ -212,6 +215,9 @@ def _plan(job: Job, runner: runners.Runner, processes: int, first: object) -> Jo
     ):
         if is_asked and not model.keeps_arcs:
             raise InputError(f"{option} needs a pipeline with a biaffine_parser.")
+    is_tagged = isinstance(first, Sentence) and has_entity_tags([first])
+    if "entities" in (job.rows, job.output_format) and not (model.finds_entities or is_tagged):
+        raise InputError("Rows of entities need a pipeline that finds them, without --no-entities.")
     name = _choose_format(job.output_format, first, model)
     probabilities = job.probabilities or OUTPUT_FORMATS[name].needs_probabilities
     return replace(job, checksum=model.checksum, output_format=name, probabilities=probabilities)

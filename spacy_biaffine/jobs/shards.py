@@ -64,12 +64,12 @@ def describe_input(folder: Path, files: list[Path]) -> list[list[str]]:
 
 def describe_job(job: Job, reader: Reader, shard_size: int) -> dict[str, object]:
     """All but the input that decides the output."""
-    names = "output_format", "keep_tags", "keep_arcs", "probabilities", "clause_rows"
+    names = "output_format", "keep_tags", "keep_arcs", "probabilities", "rows"
     options = {name: getattr(job, name) for name in names} | asdict(reader)
     words = job.model.words
     return {
         "version": job.version,
-        "model": [job.checksum, job.model.precision],
+        "model": [job.checksum, job.model.precision, job.model.entities],
         "options": options | {"restores": job.model.restores, "shard_size": shard_size},
         "word list": words and json.dumps(astuple(words)),
     }

@@ -30,12 +30,13 @@ class ModelChoice:
     gpu_id: int
     words: WordList | None = None
     restores: bool = True
+    entities: bool = True
 
     def load(self) -> "Language":
         from ..pipeline.loading import use_gpu
 
         use_gpu(self.gpu_id)
-        nlp = load(self.name, precision=self.precision)
+        nlp = load(self.name, precision=self.precision, entities=self.entities)
         segmenter = getattr(nlp.tokenizer, "segmenter", None)
         if self.words:
             if not segmenter:
@@ -54,6 +55,7 @@ class Description:
     missing_tags: list[str]
     keeps_arcs: bool
     checksum: str | None
+    finds_entities: bool
 
 
 @dataclass(frozen=True)
@@ -68,8 +70,8 @@ class Job:
     keep_tags: bool = False
     keep_arcs: bool = False
     probabilities: bool = False
-    # Whether a spreadsheet has a row for each clause, and not for each word.
-    clause_rows: bool = False
+    # What a spreadsheet has a row for: words, clauses or entities.
+    rows: str = "words"
     # If not 0, only so many sentences are wanted.
     least_certain: int = 0
     version: str = field(default=__version__)
@@ -103,7 +105,7 @@ def _model_checksum(nlp: "Language") -> str:
 
 def _load(job: Job) -> tuple["Annotator", Description]:
     from ..pipeline.annotating import Annotator
-    from ..pipeline.inspection import keeps_fixed_arcs, missing_tags, tasks_of
+    from ..pipeline.inspection import finds_entities, keeps_fixed_arcs, missing_tags, tasks_of
 
     if job.run not in _loaded:
         unload()
@@ -116,7 +118,9 @@ def _load(job: Job) -> tuple["Annotator", Description]:
             source = job.model.name or nlp.path
             raise InputError(f"{source}: the pipeline cannot parse: {error}") from None
         tasks = [task.name for task in tasks_of(nlp)]
-        description = Description(tasks, missing_tags(nlp), keeps_fixed_arcs(nlp), checksum)
+        description = Description(
+            tasks, missing_tags(nlp), keeps_fixed_arcs(nlp), checksum, finds_entities(nlp)
+        )
         _loaded[job.run] = Annotator(nlp), description
         # Or each full collection would walk through all that was imported, a tenth of the time.
         gc.freeze()
@@ -159,7 +163,7 @@ def _parse(job: Job, annotator: "Annotator", items: list[Item], result: Result) 
             _parse(job, annotator, half, result)
         return
     chosen = OUTPUT_FORMATS[job.output_format]
-    render = (job.clause_rows and chosen.render_clauses) or chosen.render
+    render = chosen.render_rows.get(job.rows, chosen.render)
     for parsed in documents:
         result.empty += not parsed.sentences and getattr(parsed.passage, "fields", None) is not None
         if job.least_certain:

@@ -13,11 +13,13 @@ from spacy.training import Example
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from ..annotations.docs import Tree
-from ..annotations.sentence import STYLE, Sentence
+from ..annotations.docs import Tree, set_entity_tags
+from ..annotations.items import READING
+from ..annotations.sentence import STYLE, Sentence, misc_value
 from ..errors import InputError
 from ..io.reading import list_files
 from ..io.treebanks import read_sentences
+from ..tasks.entities.docs import ENTITY_KEY
 from ..tasks.registry import TASKS, TASKS_BY_FACTORY
 
 Augmenter = Callable[[Language, Example], Iterator[Example]]
@@ -30,11 +32,13 @@ class _Gold:
     # By the name of each task that finds something in the sentence.
     annotations: dict[str, Any]
     style: str | None
+    # By token: the spelling that was meant, which the tokenizer would have restored.
+    readings: dict[int, str]
 
 
 def make_example(vocab: Vocab, tree: Tree, *, keep_tags: bool = False) -> Example:
     has_heads = any(head is not None for head in tree.heads)
-    reference = tree.to_doc(vocab, tags=True, heads=has_heads)
+    reference = set_entity_tags(tree.to_doc(vocab, tags=True, heads=has_heads), tree.entities)
     return Example(tree.to_doc(vocab, tags=keep_tags), reference)
 
 
@@ -73,7 +77,9 @@ def _read_files(
             if task.reads_empty_nodes or len(tree.words) == len(sentence.words):
                 if (gold := task.read_gold(sentence, function_tags=function_tags)) is not None:
                     annotations[task.name] = gold
-        return _Gold(tree, annotations, sentence.metadata(STYLE))
+        rows = enumerate(sentence.nodes if empty_nodes else sentence.words)
+        readings = {index: meant for index, row in rows if (meant := misc_value(row, READING))}
+        return _Gold(tree, annotations, sentence.metadata(STYLE), readings)
 
     return [convert(sentence) for file in files for sentence in read_sentences(file, encoding)]
 
@@ -107,6 +113,8 @@ def treebank_corpus(
             random.shuffle(chosen)
         for gold in chosen:
             example = make_example(nlp.vocab, gold.tree, keep_tags=keep_tags)
+            for index, reading in gold.readings.items():
+                example.predicted[index].norm_ = reading.lower()
             for name, annotation in gold.annotations.items():
                 TASKS[name].set_gold(example.reference, annotation)
             for changed in augmenter(nlp, example) if augmenter else [example]:
@@ -166,7 +174,8 @@ def treebank_labels(
     if task := TASKS_BY_FACTORY.get(component):
         found = (gold.annotations[task.name] for gold in sentences if task.name in gold.annotations)
         labels = {label for annotation in found for label in task.gold_labels(annotation)}
-        return {task.key: sorted(labels), "POS": upos, "TAG": xpos}
+        entities = {tag[2:] for gold in sentences for tag in gold.tree.entities} - {""}
+        return {task.key: sorted(labels), "POS": upos, "TAG": xpos, ENTITY_KEY: sorted(entities)}
     raise InputError(
         f"Labels are for tagger, morphologizer or a biaffine parser, not {component!r}."
     )
