@@ -125,9 +125,15 @@ def serve(
         raise InputError(_NEEDS_EXTRA)
     if correct and not output:
         raise InputError("--correct needs --output FILE.conllu, for the corrected sentences.")
-    for_correcting = {"--output": output, "--input-format": input_format, "--encoding": encoding}
-    for_correcting |= {"--text-field": text_field, "--keep-tags": keep_tags}
-    for option, value in (for_correcting | {"--keep-arcs": keep_arcs}).items():
+    for_correcting = {
+        "--output": output,
+        "--input-format": input_format,
+        "--encoding": encoding,
+        "--text-field": text_field,
+        "--keep-tags": keep_tags,
+        "--keep-arcs": keep_arcs,
+    }
+    for option, value in for_correcting.items():
         if value and not correct:
             raise InputError(f"{option} is for --correct FILE.")
     hosts = _names("--allow-host", allow_host, _HOST_NAME, "parser.example.org, without a port")

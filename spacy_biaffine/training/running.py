@@ -42,7 +42,7 @@ def finish_pipeline(
     """Export a run's model with a taught tokenizer and fitted probabilities, unless it lost."""
     nlp = load_pipeline(run / ("model-last" if source else "model-best"))
     original = load_pipeline(source) if source else None
-    heads = original and Blender(nlp, original, heads_only=True)
+    heads = Blender(nlp, original, heads_only=True) if original else None
     trees, dev_trees = ([s for s in part if not has_entities_alone(s)] for part in (train, dev))
     outcomes = [finish(nlp, original, trees, Dev(dev_trees, tasks_of(nlp)[0]))] if trees else []
     if labels_in(dev) and finds_entities(nlp):

@@ -26,13 +26,13 @@ class DraftWord(BaseModel):
     end: int
     starts_sentence: bool = False
     # None means as typed.
-    reading: str | None = Field(None, pattern=r"^[^\x00]+$")
+    reading: str | None = Field(default=None, pattern=r"^[^\x00]+$")
     # The `start` of its head, which stays the same when other words are split or joined.
     head: int | None = None
     dep: Label | None = None
     pos: UniversalTag | None = None
     tag: Label | None = None
-    entity: str | None = Field(None, pattern=r"^(O|[BI]-[^\s|\p{C}]+)$")
+    entity: str | None = Field(default=None, pattern=r"^(O|[BI]-[^\s|\p{C}]+)$")
 
     def free_arc(self) -> None:
         self.head = self.dep = None
