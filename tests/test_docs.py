@@ -26,7 +26,7 @@ def test_links_and_paths_exist():
         for target in re.findall(r"\]\((?!http|#)([^)#]+)", read(page)):
             assert (page.parent / target).exists(), (page, target)
         for module in re.findall(
-            r"`((?!scripts|benchmarks|experiments|tests)[a-z]+(?:/\w+)+\.py)`", read(page)
+            r"`((?!scripts|bundle/|benchmarks|experiments|tests)[a-z]+(?:/\w+)+\.py)`", read(page)
         ):
             assert (ROOT / "spacy_biaffine" / module).exists(), (page, module)
 

@@ -25,7 +25,7 @@ def is_stop(text: str) -> bool:
     if _OPEN_DIPHTHONG.search(word):
         other = move_tone_to_second_vowel(word)
         spellings += other, other.replace(" ", "_")
-    return not Vietnamese.Defaults.stop_words.isdisjoint(spellings)
+    return bool(word) and not Vietnamese.Defaults.stop_words.isdisjoint(spellings)
 
 
 def is_space(text: str) -> bool:

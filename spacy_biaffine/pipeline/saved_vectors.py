@@ -58,11 +58,7 @@ class PipelineVectors(Vectors):
         return is_keyed_by_norm and self.strings[norm(self.strings.as_string(key))] in self.key2row
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (
-            self.to_bytes(exclude=["strings", "vectors.cfg"]),
-            self.attr,
-            self.strings,
-        )
+        return _keyed_by, (self.attr, self.strings, self.data, self.name, self.key2row)
 
     def add(self, key: Any, **where: Any) -> int:
         return -1 if _are_frozen.get() else super().add(key, **where)
@@ -71,18 +67,19 @@ class PipelineVectors(Vectors):
         return [] if _are_frozen.get() else super().resize(shape, inplace)
 
 
-def _rebuild(saved: bytes, attribute: int, strings: StringStore) -> Vectors:
-    return PipelineVectors(strings=strings, attr=attribute).from_bytes(saved)
+def _keyed_by(
+    attribute: int, strings: StringStore, data: Any, name: str, key2row: dict[int, int]
+) -> Vectors:
+    vectors = PipelineVectors(strings=strings, data=data, name=name, attr=attribute)
+    # Only loading tells the table which of its rows are taken.
+    return vectors.from_bytes(srsly.msgpack_dumps({"key2row": srsly.msgpack_dumps(key2row)}))
 
 
 def key_vectors_by(vocab: Vocab, attribute: int) -> None:
     old: Any = vocab.vectors
     if old.mode != "default" or (type(old) is PipelineVectors and old.attr == attribute):
         return
-    vectors = PipelineVectors(strings=vocab.strings, data=old.data, name=old.name, attr=attribute)
-    # Only loading tells the table which of its rows are taken.
-    vectors.from_bytes(srsly.msgpack_dumps({"key2row": srsly.msgpack_dumps(old.key2row)}))
-    vocab.vectors = vectors
+    vocab.vectors = _keyed_by(attribute, vocab.strings, old.data, old.name, old.key2row)
 
 
 def check_vectors(nlp: Language) -> None:

@@ -90,7 +90,7 @@ def test_listeners_train_the_top_layers_only(tiny_encoder):
     }
     assert {name.split(".")[3] for name in changed if name.startswith("transformer")} == {"1"}
     assert "mix.layer_weights" in changed
-    assert scores["conll_las"] > 0.8 and scores["pos_acc"] > 0.8
+    assert scores["conll_las"] > 0.8 and scores["conll_upos"] > 0.8
     assert [analysis(doc) for doc in nlp.pipe(["", TEXT, " "])] == [[], analysis(nlp(TEXT)), []]
 
 

@@ -271,22 +271,24 @@ def test_the_tags_are_declared():
     assert not any(nlp.analyze_pipes()["problems"].values())
 
 
-def test_threads_that_start_at_once_get_the_results_of_one(model):
+def test_threads_that_start_at_once_get_the_results_of_one():
     texts = [
         f"{line} {n}" for n, line in enumerate((SAMPLE / "text.txt").read_text("utf-8").split("."))
     ]
     texts += ["toi muon hoc nau an o nha"]
-    expected = [doc.to_json() for doc in spacy_biaffine.load(model).pipe(texts)]
+
+    def fresh():
+        nlp = spacy_biaffine.load(ROOT / "tests/release/37883ce/trees")
+        nlp.add_pipe("vi_morphology")
+        return nlp
+
+    expected = [doc.to_json() for doc in fresh().pipe(texts)]
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
         for _ in range(3):
             load_pyvi_weights.cache_clear()
-            nlp, start = (
-                spacy_biaffine.load(ROOT / "tests/release/37883ce/trees"),
-                threading.Barrier(8),
-            )
-            nlp.add_pipe("vi_morphology")
+            nlp, start = fresh(), threading.Barrier(8)
 
             def work(_, nlp=nlp, start=start):
                 start.wait()

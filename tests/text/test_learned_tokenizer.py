@@ -193,15 +193,13 @@ def test_a_restorer_learns_on_from_chat(cli, trained, tmp_path):
         restorer = Restorer.from_bytes(path.read_bytes())
         return restorer, restorer("bàn to quá t không ngồi".split()).get(3)
 
-    (chat := tmp_path / "chat.txt").write_text(
-        "bàn to quá tớ không ngồi\n" * 2000, encoding="utf-8"
-    )
+    (chat := tmp_path / "chat.txt").write_text("bàn to quá tao không ngồi\n" * 2000, "utf-8")
     options = "--chat", chat, "--source", trained, "--epochs", 4
     cli("train-restorer", TRAIN, *options, "-o", tmp_path / "restorer")
     (old, before), (new, after) = map(
         restored, [trained.parent / "restorer", tmp_path / "restorer"]
     )
-    assert new.forms == old.forms and before != after == "tớ"
+    assert new.forms == old.forms and before != after == "tao"
     older = ROOT / "tests/release/37883ce/trees"
     message = cli("train-restorer", TRAIN, "--source", older, "-o", tmp_path / "x", fails=True)
     assert "no restorer" in message

@@ -118,7 +118,7 @@ def test_only_runs_that_are_doubtful_in_sum_are_looked_at(segmenter, norms):
     for is_accented, run in groupby(clues.tolist(), lambda clue: clue[restorer._ENDS_RUN]):
         doubts = [clue[restorer._DOUBT_BY_ACCENTS] for clue in run]
         plain += [not is_accented and sum(doubts) >= restorer._DOUBT_AMONG_ACCENTS] * len(doubts)
-    limits = restorer._limits(clues)
+    limits = restorer._limits(clues, uses_accents=False)
     assert (limits >= 0).tolist() == plain if any(plain) else limits is None
 
 

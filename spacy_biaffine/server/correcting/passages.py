@@ -122,7 +122,7 @@ def _candidates(parsed: Parsed, entities: list[str], keep_tags: bool) -> Iterato
     place = parsed.passage.place if parsed.passage else f"{first.source}:{first.first_line}"
     words = [token for _, tokens in sentences for token in tokens]
     spans = doc.to_array(["IDX", "LENGTH"]).cumsum(axis=1)[words].astype(np.int32)
-    key = hashlib.sha256(text.encode()).hexdigest()[:KEY_LENGTH]
+    key = hashlib.sha256(text.rstrip().encode()).hexdigest()[:KEY_LENGTH]
     passage = ParsedPassage(key, text, place, spans, given=_given(doc, words, entities, keep_tags))
     chances = get_probabilities(doc)
     for number, (sentence, tokens) in enumerate(sentences):

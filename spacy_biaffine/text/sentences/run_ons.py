@@ -10,9 +10,9 @@ from .breaker import LINE_END, Breaker, Run
 
 # A text is careful if this share of its words is in sentences with a final mark. In what reads
 # like a review they must also have a capital, and be short.
-_CAREFUL_SHARE, _LIKE_A_REVIEW = 0.7, -0.1
-_LONGEST_CAREFUL, _LONGEST_EDITED = 30, 120
-_THRESHOLD = -0.5
+_CAREFUL_SHARE, _LIKE_A_REVIEW = 0.7, 0.1
+_LONGEST_CAREFUL, _LONGEST_EDITED = 20, 120
+_THRESHOLD = -0.3
 # So many line ends on each side vote on whether the lines are wrapped, with at most these log odds.
 _VOTERS, _VOTE = 4, 3.0
 _OPENERS = frozenset("([{\"'")

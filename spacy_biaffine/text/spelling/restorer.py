@@ -26,6 +26,8 @@ _DOUBT_OF_ONE, _UNLIKELY_SYLLABLE, _UNLIKELY_CHAT = 3.0, 0.005, 0.3
 _SHORTEST_BARE_RUN = 3
 # Where this share of the syllables has diacritics, one doubtful syllable makes no run bare.
 _ACCENTED_SHARE, _DOUBT_OF_OTHERS = 0.25, 3.0
+# There, a syllable of a bare run is changed only if it is less likely than this.
+_UNLIKELY_AMONG_ACCENTS = 0.15
 # A slip is rarer than one in so many syllables. What it stands for is so many times commoner,
 # and has this share of all that it could stand for.
 _RARE, _SLIP_ODDS, _SLIP_SHARE = 1_000_000, 100, 0.75
@@ -38,8 +40,9 @@ _SHORT_FORMS = {
     t for t, _ in SPELLINGS if len(t) == 1 or t == "ko" or not is_vietnamese_syllable(t)
 }
 _UNLIKELY_SHORT_FORM = 0.9
-# With less doubt in all, a text without diacritics may need none: "Mua cam cho ba".
-_DOUBT_OF_BARE_TEXT = 4.5
+# With less doubt in one syllable and in all, a text without diacritics may need none:
+# "Mua cam cho ba".
+_DOUBT_OF_BARE_SYLLABLE, _DOUBT_OF_BARE_TEXT = 4.5, 9.0
 
 
 # A syllable's clues: what its spelling says, without its neighbours.
@@ -146,7 +149,7 @@ class Restorer:
             return None  # The network knows it.
         found = [
             form
-            for spelling in respellings(lower)
+            for spelling in (*respellings(lower), *[split_tone(lower)] * (not is_ascii))
             for form in self._by_bare.get(strip_diacritics(spelling[0]), ())
             if split_tone(form) == spelling
         ]
@@ -242,15 +245,19 @@ def _limits(clues: np.ndarray, uses_accents: bool) -> np.ndarray | None:
             return np.minimum(clues[:, _LIMIT], _UNLIKELY_CHAT)
         # A capital hides doubt from the other sum, and a short form shows no lack of diacritics.
         doubts = clues[:, _DOUBT] * (clues[:, _LIMIT] != np.float32(_UNLIKELY_SHORT_FORM))
-        return np.ones(len(clues)) if doubts.max() >= _DOUBT_OF_BARE_TEXT else clues[:, _LIMIT]
+        is_bare = doubts.max() >= _DOUBT_OF_BARE_SYLLABLE or doubts.sum() >= _DOUBT_OF_BARE_TEXT
+        return np.ones(len(clues)) if is_bare else clues[:, _LIMIT]
     is_doubtful = runs[:, _DOUBT_BY_ACCENTS] >= _DOUBT_AMONG_ACCENTS
     if not np.count_nonzero(is_doubtful):
         return None
     # Whether it reads as Vietnamese without diacritics.
     is_bare = (runs[:, _IS_SYLLABLE] >= _SHORTEST_BARE_RUN) & (runs[:, _NATIVENESS] > 0)
     is_bare &= runs[:, _DOUBT_OF_SYLLABLE] >= _DOUBT_AMONG_ACCENTS
+    in_bare_run = 1.0
     if uses_accents or np.count_nonzero(ends_run) >= _ACCENTED_SHARE * len(clues):
         most = np.maximum.reduceat(clues[:, _DOUBT_OF_SYLLABLE], starts.nonzero()[0])
         is_bare &= runs[:, _DOUBT_OF_SYLLABLE] - most >= _DOUBT_OF_OTHERS
+        in_bare_run = _UNLIKELY_AMONG_ACCENTS
     run = starts.cumsum() - 1
-    return np.where(is_doubtful[run] & ~ends_run, np.maximum(is_bare[run], clues[:, _LIMIT]), -1)
+    limits = np.maximum(in_bare_run * is_bare[run], clues[:, _LIMIT])
+    return np.where(is_doubtful[run] & ~ends_run, limits, -1)
