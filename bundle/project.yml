@@ -38,7 +38,7 @@ vars:
   entity_labels: "labels/entities"
   entity_source: "../training/${vars.name}/parser"
   entity_options: ""
-  entity_shards: 16
+  entity_shards: 20
   gpu: -1
   license: "CC BY-SA 4.0"
   # Shorthands for the steps below.
