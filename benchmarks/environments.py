@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-RELEASE = "37883ce"
+RELEASE = "61f4b1f"
 
 
 def _python(folder: Path) -> Path:
