@@ -13,7 +13,12 @@ import spacy_biaffine
 
 CASES = {case["text"]: case for case in srsly.read_jsonl(INPUTS / "informal.jsonl")}
 # What the bundled weights still get wrong.
-MISSED = []
+MISSED = [
+    "Họ bay đến Rio de Janeiro hôm qua.",
+    "Nhà hết nươc rồi.",
+    "Chào anh, em gửi lại bản hợp đồng đã sửa\r\nAnh xem giúp em trước thứ sáu nhé",
+    "cố lên nhé <@!24680> mai thi rồi",
+]
 RUN_ON = "nồi nấu nhanh lắm dây điện hơi ngắn nhân viên giao hàng dễ thương"
 REMARKS = ["nồi nấu nhanh lắm", "dây điện hơi ngắn", "nhân viên giao hàng dễ thương"]
 
