@@ -19,7 +19,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import psutil
-from compare import spread
+from compare import ONE_THREAD, spread
 from measure import timed
 from public_data import asset
 
@@ -130,6 +130,9 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--requests", type=int, default=100_000, help="For the memory; 0 skips it")
     arguments = parser.parse_args()
+    if not ONE_THREAD.items() <= os.environ.items():
+        # BLAS has counted its threads already. On one core they would slow `nlp.pipe` fourfold.
+        os.execve(sys.executable, sys.orig_argv, os.environ | ONE_THREAD)
     lines = asset("news").read_text(encoding="utf-8").splitlines()
     cores = sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(0, cores[:1])
