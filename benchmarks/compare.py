@@ -1,4 +1,4 @@
-"""Compare our pipelines with the release, spaCy's own and UDPipe 1: accuracy, speed and size.
+"""Compare our pipelines with an older one, spaCy's own and UDPipe 1: accuracy, speed and size.
 
 The peers are trained first if they are missing. Accuracy is kept for as long as a model's files
 and our code are unchanged. Every run is a fresh process on one thread. The systems take turns on
@@ -202,11 +202,11 @@ def main() -> None:
     )
     folder = arguments.folder
     python = release_python(folder / "release")
-    (released,) = (folder / "release").rglob("spacy_biaffine/bundled")
+    (released,) = (folder / "release").rglob("site-packages/spacy_biaffine/bundled")
     systems = [
         System("Bundled", "default", BUNDLED),
         System("Bundled, no diacritics", "default", BUNDLED, respell=strip_diacritics),
-        System(f"Release {RELEASE}", "default", released, python=python),
+        System(f"Commit {RELEASE}", "default", released, python=python),
         System("spaCy", "spacy", train_spacy(train, dev, folder / "spacy")),
     ]
     pairs = [(systems[0], other) for other in systems[1:]]

@@ -14,7 +14,7 @@ import psutil
 from compare import ONE_THREAD
 from public_data import asset
 
-from spacy_biaffine.packaging.downloads import read_articles
+from spacy_biaffine.packaging.assets import read_articles
 
 SCALING_SHARE = 10
 

@@ -16,7 +16,7 @@ from public_data import asset
 
 import spacy_biaffine
 from spacy_biaffine.cli.main import run
-from spacy_biaffine.training.raw_text import read_passages
+from spacy_biaffine.packaging.assets import read_articles
 
 
 def measure(way: str, path: str, model: str | None) -> None:
@@ -34,8 +34,8 @@ def measure(way: str, path: str, model: str | None) -> None:
 
 
 def cases(largest: int) -> list[tuple[str, str, str]]:
-    archive = asset("viwiki")
-    texts = (passage.text for passage in read_passages(archive))
+    articles = (article.decode() for _, article in read_articles(asset("viwiki")))
+    texts = (line for article in articles for line in article.splitlines())
     lines = itertools.islice((text for text in texts if len(text) > 200), 30_000)
     prose = "\n\n".join(lines)
     run_on = " ".join(re.findall(r"[^\W\d]+", prose[:2_000_000].lower()))
