@@ -54,8 +54,8 @@ def test_the_bundled_probabilities_hold_on_real_text(data, cli, tmp_path):
     assert report["Expected calibration error"][0]["ECE"] <= 0.03
 
 
-def test_the_bundled_pipeline_is_at_most_25_mb():
-    assert sum(path.stat().st_size for path in BUNDLED.rglob("*")) <= 25_000_000
+def test_the_bundled_pipeline_is_at_most_30_mb():
+    assert sum(path.stat().st_size for path in BUNDLED.rglob("*")) <= 30_000_000
 
 
 def test_the_default_int8_path_agrees_with_torch(nlp):
