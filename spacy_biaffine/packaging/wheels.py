@@ -13,7 +13,6 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +28,7 @@ from ..io.saved_tokenizer import BUNDLED
 from ..io.writing import check_outputs, replacing
 from ..layers.transformer_feature import TRANSFORMER_LAYER
 from ..pipeline.loading import walk_layers, weight_shims
+from ..training.presets import presets_folder
 from .exporting import SPACY_VERSIONS, export_pipeline
 
 PLUGIN = "spacy-biaffine"
@@ -167,9 +167,7 @@ def build_plugin_wheel(output: Path) -> Path:
         shutil.copytree(Path(__file__).parent.parent, source / "spacy_biaffine", ignore=ignored)
         # In a checkout they lie outside the package's folder.
         configs = source / "spacy_biaffine/configs"
-        shutil.copytree(
-            str(files("spacy_biaffine.configs")), configs, ignore=ignored, dirs_exist_ok=True
-        )
+        shutil.copytree(presets_folder(), configs, ignore=ignored, dirs_exist_ok=True)
         licence = next(file for file in installed.files if file.name == "LICENSE")
         (source / "LICENSE").write_text(licence.read_text(), encoding="utf-8")
         sections: dict[str, dict[str, Any]] = {

@@ -17,6 +17,8 @@ from ..tasks.registry import TASKS
 
 # spaCy keeps every new word until its memory zone ends.
 _BATCHES_PER_ZONE = 100
+# Progress shows between batches, and a transformer needs a few seconds for this many characters.
+_SHOWN_BATCH = 10_000
 
 
 @dataclass
@@ -107,7 +109,7 @@ def annotate(nlp: Language, items: Iterable[Item], **options: bool) -> Iterator[
     """The sentences of the items, parsed, in order. The options are the Annotator's."""
     annotator = Annotator(nlp, **options)
     try:
-        for batch in batch_items(items):
+        for batch in batch_items(items, _SHOWN_BATCH):
             for parsed in annotator(batch):
                 yield from parsed.sentences
     finally:

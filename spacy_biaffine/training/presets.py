@@ -18,11 +18,15 @@ _FULL_SCORER_WIDTH = 96
 _BUNDLED_IN_CHECKOUT = "spacy_biaffine/bundled"
 
 
-def preset_path(name: str) -> Path:
-    """A wheel has them inside the package, and a checkout beside it."""
+def presets_folder() -> Path:
+    """A wheel has it inside the package, and a checkout beside it."""
     package = BUNDLED.parent
     holder = package if (package / "configs").is_dir() else package.parent
-    return holder / "configs" / f"{name}.cfg"
+    return holder / "configs"
+
+
+def preset_path(name: str) -> Path:
+    return presets_folder() / f"{name}.cfg"
 
 
 def make_config(

@@ -50,11 +50,14 @@ def test_the_smoke_workflow_goes_from_nothing_to_a_wheel(tmp_path):
         shutil.copytree(ROOT / name, tmp_path / name)
     shutil.copy(ROOT / "project.yml", tmp_path)
     shutil.copytree(ROOT / "spacy_biaffine", tmp_path / "spacy_biaffine")
+    # This checkout hides the installed package, so the wheel must not take configs from that.
+    (tmp_path / "configs/own.cfg").touch()
     python("-m", "spacy", "project", "run", "smoke", cwd=tmp_path, env=OFFLINE)
     assert json.loads((tmp_path / "metrics/smoke.json").read_text())["raw"]["total"]["LAS"] > 35
     expected = parse_with(tmp_path / "training/smoke/pipeline")
     assert parse_from_wheels(tmp_path / "packages/smoke", tmp_path / "site") == expected
     assert expected[:2] == ["1:nsubj", "1:ROOT"]
+    assert (tmp_path / "site/spacy_biaffine/configs/own.cfg").is_file()
     needs = Distribution.at(next((tmp_path / "site").glob("vi_*.dist-info"))).requires
     assert {"spacy-biaffine", "torch", "transformers", "spacy-transformers"} <= names(needs)
     (packaged,) = (tmp_path / "site").glob("vi_biaffine/*/transformer/model")
