@@ -7,7 +7,7 @@ held-out.conllu  the tenth whose checksum is divisible by 10
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import typer
 from entity_sources import SOURCES, read_candidates
@@ -15,10 +15,27 @@ from tree_check import read_checked, refuse, tree_faults
 from tree_notation import Tree, placed_lines
 from tree_standoff import checksum, read_standoff
 
+import spacy_biaffine
+from spacy_biaffine.annotations.items import READING
+from spacy_biaffine.annotations.sentence import (
+    COLUMNS,
+    DEPREL,
+    FORM,
+    HEAD,
+    ID,
+    UNKNOWN,
+    UPOS,
+    Sentence,
+    set_misc_value,
+)
 from spacy_biaffine.cli.commands import say
 from spacy_biaffine.cli.main import run_script
-from spacy_biaffine.io.writing import open_output
+from spacy_biaffine.render.outputs import write_treebanks
+from spacy_biaffine.text.normalize import normalize_word
+from spacy_biaffine.text.segmenter import Segmenter
+from spacy_biaffine.training.raw_text import match_key, read_all
 
+MODEL_LABELLED = "# source = model-labelled"
 _CLOSING = re.compile(r"[.,;:!?…%)\]”]|[.!?]+")
 _OPENING = ("(", "[", "“")
 
@@ -30,10 +47,6 @@ class Labelled(NamedTuple):
     tree: Tree
     # For each word but the last, whether a space follows.
     spaces: list[bool]
-
-    def text(self) -> str:
-        pairs = zip(self.tree, [*self.spaces, False], strict=True)
-        return "".join(word.form + " " * space for word, space in pairs)
 
     def is_held_out(self) -> bool:
         return int(self.key, 16) % 10 == 0
@@ -68,22 +81,45 @@ def fetched(labels: Path, assets: Path) -> Iterator[Labelled]:
     refuse(faults)
 
 
-def _conllu(name: str, item: Labelled) -> Iterator[str]:
-    yield f"# sent_id = {name}\n# source = model-labelled\n# text = {item.text()}\n"
-    for n, (word, space) in enumerate(zip(item.tree, [*item.spaces, True], strict=True), 1):
-        misc = "_" if space else "SpaceAfter=No"
-        yield f"{n}\t{word.form}\t_\t{word.tag}\t_\t_\t{word.head}\t{word.label}\t_\t{misc}\n"
-    yield "\n"
+def _sentence(number: int, item: Labelled, segmenter: Segmenter) -> Sentence:
+    """With the tokenizer's readings, so that a parser learns from what it will be given."""
+    readings = segmenter.read_words([normalize_word(word.form) for word in item.tree])
+    rows = []
+    for index, (word, space) in enumerate(zip(item.tree, [*item.spaces, True], strict=True)):
+        row = [UNKNOWN] * len(COLUMNS)
+        row[ID], row[FORM], row[UPOS] = str(index + 1), word.form, word.tag
+        row[HEAD], row[DEPREL] = str(word.head), word.label
+        set_misc_value(row, READING, readings.get(index))
+        set_misc_value(row, "SpaceAfter", None if space else "No")
+        rows.append(row)
+    sentence = Sentence(rows, [f"# sent_id = {item.source}-{item.key}-{number}", MODEL_LABELLED])
+    sentence.set_metadata("text", sentence.text())
+    return sentence
 
 
-def main(labels: Path, output: Path, assets: Annotated[Path, typer.Option()]) -> None:
+def main(
+    labels: Path,
+    output: Path,
+    assets: Annotated[Path, typer.Option()],
+    model: Annotated[Path | None, typer.Option(help="Whose tokenizer restores")] = None,
+    exclude: Annotated[list[Path] | None, typer.Option(help="Sentences not to learn")] = None,
+) -> None:
     items = [*written(labels), *fetched(labels, assets)]
-    for name, is_held_out in {"train": False, "held-out": True}.items():
-        part = [item for item in items if item.is_held_out() == is_held_out]
-        with open_output(path := output / f"{name}.conllu", make_folders=True) as file:
-            for number, item in enumerate(part, 1):
-                file.writelines(_conllu(f"{item.source}-{item.key}-{number}", item))
-        say(f"Wrote {path}: {len(part):,} trees, {sum(len(item.tree) for item in part):,} words")
+    tokenizer: Any = spacy_biaffine.load(model).tokenizer
+    taken = set(map(match_key, read_all(exclude or [])))
+    parts: dict[str, list[Sentence]] = {"train": [], "held-out": []}
+    # Held-out texts first: a short sentence of one may occur in another text too.
+    for item in sorted(items, key=Labelled.is_held_out, reverse=True):
+        key = match_key(word.form for word in item.tree)
+        if item.is_held_out():
+            taken.add(key)
+        elif key in taken:
+            continue
+        part = parts["held-out" if item.is_held_out() else "train"]
+        part.append(_sentence(len(part) + 1, item, tokenizer.segmenter))
+    write_treebanks([(output / f"{name}.conllu", part) for name, part in parts.items()])
+    for name, part in parts.items():
+        say(f"{name}: {len(part):,} trees, {sum(len(tree.rows) for tree in part):,} words")
 
 
 if __name__ == "__main__":
