@@ -3,6 +3,7 @@
 import textwrap
 from itertools import accumulate
 
+import numpy as np
 import pytest
 import srsly
 from helpers import INPUTS, ROOT, SAMPLE, assert_trees
@@ -51,6 +52,31 @@ def test_remarks_are_found_however_they_are_chained(nlp, joint):
     text = joint.join(REMARKS)
     assert [sentence[0].text for sentence in nlp(text).sents] == ["nồi", "dây điện", "nhân viên"]
     assert [words[0] for words in spacy_biaffine.segment(text)] == ["nồi", "dây điện", "nhân viên"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("xem ở đây[cần dẫn nguồn] nhé", ["xem ở đây[cần dẫn nguồn] nhé"]),
+        ("áo đẹp (vải mát) giá rẻ", ["áo đẹp (vải mát)", "giá rẻ"]),
+        ("hãy cài numpy.linalg trước", ["hãy cài numpy.linalg trước"]),
+        ("may dep.pin trau", ["may dep.", "pin trau"]),
+        ("áo đẹp <b>giá rẻ</b>", ["áo đẹp", "<b>giá rẻ</b>"]),
+    ],
+)
+def test_no_learned_break_parts_what_the_spelling_holds_together(text, expected):
+    nlp = spacy_biaffine.load()
+    eager = {"cần", "dẫn nguồn", "nguồn", "mát", "giá", "linalg", "pin"}
+
+    class Eager:
+        def review_odds(self, runs):
+            return 1.0
+
+        def __call__(self, runs):
+            return [np.array([9.0 if w in eager else -9.0 for w in run.words]) for run in runs]
+
+    nlp.tokenizer.segmenter.breaker = Eager()
+    assert sentences(nlp(text)) == expected
 
 
 def test_given_boundaries_hold(nlp, cli, tmp_path):

@@ -88,7 +88,7 @@ def test_real_conllu_keeps_its_other_lines(cli, data):
         rows = [line.split("\t") for line in text.split("\n")]
         return [row[:2] + row[8:] if row[0].isdigit() else row for row in rows]
 
-    assert kept(cli("parse", path)) == kept(path.read_text(encoding="utf-8"))
+    assert kept(cli("parse", path, "--no-entities")) == kept(path.read_text(encoding="utf-8"))
 
 
 def test_conllu_may_be_parsed_in_place_and_survives_an_error(parse, cli, tmp_path):

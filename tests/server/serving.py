@@ -72,6 +72,8 @@ def in_process(*options):
     code += "import catalogue; found = catalogue.Registry._get_entry_points\n"
     code += "catalogue.Registry._get_entry_points = lambda self: "
     code += "[e for e in found(self) if 'spacy_transformers' not in e.value]\n"
+    # A job in a shell's background starts with Ctrl-C ignored.
+    code += "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
     code += "from spacy_biaffine.cli.main import main; main()"
     command = [sys.executable, "-c", code, "serve", "--port", "0", *map(str, options)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}

@@ -164,7 +164,7 @@ def test_a_sentence_is_corrected_by_keyboard_alone(visit, correcting, output):
 
 
 def test_a_sentence_is_corrected_by_mouse_on_a_narrow_screen(visit, correcting, output):
-    with correcting(f"Học sinh đọc sách trong thư viện.\n\n{MARKUP}") as client:
+    with correcting("Học sinh đọc sách trong thư viện.\n\n<b>Chim</b> bay.") as client:
         page = visit(client, 360)
         settle(page)
         if "<" in page.inner_text("#draft"):

@@ -5,6 +5,8 @@ from itertools import accumulate
 
 import numpy as np
 
+from ..markup import is_line_tag, is_tag
+from ..syllables import is_vietnamese_syllable
 from .boundaries import ends_with_mark
 from .breaker import LINE_END, Breaker, Run
 
@@ -16,6 +18,9 @@ _THRESHOLD = -0.3
 # So many line ends on each side vote on whether the lines are wrapped, with at most these log odds.
 _VOTERS, _VOTE = 4, 3.0
 _OPENERS = frozenset("([{\"'")
+_BRACKETS = {")": "(", "]": "[", "}": "{"}
+_EITHER_BRACKET = frozenset([*_BRACKETS, *_BRACKETS.values()])
+_LONGEST_ASIDE = 12
 
 
 def is_careful(breaker: Breaker, runs: Sequence[Run]) -> bool:
@@ -73,16 +78,37 @@ def _weigh_line_ends(runs: Sequence[Run], scores: dict[int, np.ndarray], careful
             scores[index][word] = own[place] + others / max(2, end - first - 1)
 
 
+def _opens(word: str) -> bool:
+    return word in _OPENERS or bool(is_tag(word) and word[1] != "/" and not is_line_tag(word))
+
+
+def _is_held_together(run: Run, word: int) -> bool:
+    """Whether a word lies in a short pair of brackets, or after the dot of `os.path`."""
+    words, gaps = run
+    if word > 1 and words[word - 1] == "." and not (gaps[word - 2] or gaps[word - 1]):
+        sides = words[word - 2].rpartition(" ")[2], words[word].partition(" ")[0]
+        is_foreign = not any(is_vietnamese_syllable(side.lower()) for side in sides)
+        if is_foreign and words[word].islower():
+            return True
+    closer = next((w for w in words[word : word + _LONGEST_ASIDE] if w in _EITHER_BRACKET), "")
+    for index in range(word - 1, max(0, word - _LONGEST_ASIDE) - 1, -1) if closer else ():
+        if words[index] in _EITHER_BRACKET:
+            # An aside that is set apart may be a sentence of its own.
+            opens_sentence = index == word - 1 and index > 0 and gaps[index - 1]
+            return words[index] == _BRACKETS.get(closer) and not opens_sentence
+    return False
+
+
 def _choose(run: Run, scores: np.ndarray) -> Iterator[int]:
     """Two neighbours are mostly two guesses at one break, so only the likelier counts."""
     words, gaps = run
     last = 0
     for word in (scores > _THRESHOLD).nonzero()[0].tolist():
         rival = scores[max(0, word - 1) : word + 2].max()
-        if scores[word] < rival and gaps[word - 1] != LINE_END:
+        if gaps[word - 1] != LINE_END and (scores[word] < rival or _is_held_together(run, word)):
             continue
         if words[word][0].isalnum() and any(w[0].isalnum() for w in words[last:word]):
             last = word
-            while words[last - 1] in _OPENERS and not gaps[last - 1]:
+            while _opens(words[last - 1]) and not gaps[last - 1]:
                 last -= 1
             yield last
