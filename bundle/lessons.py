@@ -1,68 +1,111 @@
-"""The endless stream of sentences that `compress.py` teaches with, clean and as typed."""
+"""The endless stream of sentences that the student learns from, spoiled as people spoil them."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
-from soft_targets import Lesson
-from spacy.language import Language
-from spacy.tokens import Doc
+import numpy as np
+from spacy.util import minibatch
+from teacher_standoff import Analysis, Taught
 
+from spacy_biaffine.annotations.docs import Tree
+from spacy_biaffine.layers.words import batch_by_area
+from spacy_biaffine.text.segmenter import Segmenter
 from spacy_biaffine.text.spelling.spoiling import draw_habit, spoil
 from spacy_biaffine.training.augmenting import basic, informal
-from spacy_biaffine.training.corpus import treebank_corpus
 
-# For each kind of text: its share of the sentences, and a second teacher's say.
-_KINDS = {"edited": (0.5, 0.45), "everyday": (0.25, 0.15), "informal": (0.25, 0.0)}
-_INFORMAL = {
-    "a": basic.joined_sentences(0.25),
-    "b": informal.loanwords(0.2),
-    "c": informal.number_formats(0.6),
-    "d": informal.emoji(0.15),
-    "e": informal.no_punctuation(0.4),
-    "f": basic.no_final_stop(0.3),
-}
+_LONGEST_JOINED = 50
+_SENTENCES_PER_SORT = 6000
 _CASES = {"lowercase": 0.135, "title-case": 0.015, "uppercase": 0.01}
-_SPELLINGS = {"no-diacritics": 0.21, "chat": 0.03}
-# How often the student's tokenizer may restore each.
-_RESTORED = {"none": 0.0, "no-diacritics": 0.95, "chat": 0.5}
+_SPELLINGS = {"no-diacritics": 0.2, "chat": 0.03}
+# How often the tokenizer may restore each: a user can turn it off, or give a Doc of words.
+_RESTORED = {"none": 0.95, "no-diacritics": 0.95, "chat": 0.5}
 
 
-def swapped(docs: Iterable[Doc]) -> Iterator[list[str]]:
-    """With some words replaced by earlier ones in the same role, since everyday text is scarce."""
-    earlier: dict[tuple[str, str], str] = {}
-    for doc in docs:
-        words = [token.text for token in doc]
-        for token in doc:
-            if token.pos_ in ("NOUN", "VERB", "ADJ") and token.is_lower:
-                if random.random() < 0.15:
-                    words[token.i] = earlier.get((token.pos_, token.dep_), token.text)
-                earlier[token.pos_, token.dep_] = token.text
-        yield words
+class Lesson(NamedTuple):
+    typed: list[str]
+    # By word: what the tokenizer reads it as, rightly or not.
+    readings: dict[int, str]
+    analyses: list[Analysis]
 
 
-def endless(read: Callable[[], Iterable[list[str]]]) -> Iterator[list[str]]:
+class Entry(NamedTuple):
+    sentence: Taught
+    is_edited: bool
+
+
+def as_tree(sentence: Taught) -> Tree:
+    words, analyses = sentence
+    upos, xpos, offsets, labels, *_ = map(list, zip(*analyses, strict=True))
+    heads = [index + offset for index, offset in enumerate(offsets)]
+    blank = [""] * len(words)
+    return Tree(list(words), [True] * len(words), blank, upos, xpos, heads, labels, list(blank))
+
+
+def as_taught(tree: Tree) -> Taught:
+    offsets = [0 if head is None else head - index for index, head in enumerate(tree.heads)]
+    return Taught(tree.words, list(map(Analysis, tree.upos, tree.xpos, offsets, tree.labels)))
+
+
+def _end_with_comma(tree: Tree) -> Tree:
+    """As a remark does that was cut from a chain."""
+    if tree.words[-1] == ".":
+        tree.words[-1], tree.xpos[-1] = ",", tree.xpos[-1] and ","
+    return tree
+
+
+# Each change, and its chance in edited and in other text.
+_CHANGES: list[tuple[Callable[[Tree], Tree], float, float]] = [
+    (informal.borrow_a_word, 0.03, 0.08),
+    (informal.rewrite_numbers, 0.1, 0.3),
+    (informal.add_emoji, 0.01, 0.05),
+    (informal.drop_punctuation, 0.05, 0.15),
+    (basic.drop_final_stop, 0.04, 0.12),
+    (_end_with_comma, 0.01, 0.05),
+]
+_JOINED = 0.06
+
+
+def _chained(first: Taught, second: Taught) -> Taught:
+    trees = as_tree(first), as_tree(second)
+    if not basic.can_join(*trees, _LONGEST_JOINED):
+        return first
+    root = next(index for index, one in enumerate(second.analyses) if not one.head)
+    has_subject = any(
+        head == root and "subj" in label.partition(":")[0]
+        for head, label in zip(trees[1].heads, trees[1].labels, strict=True)
+    )
+    return as_taught(basic.join_trees(*trees, "parataxis" if has_subject else "conj"))
+
+
+def _changed(entry: Entry, other: Entry) -> Taught:
+    """The rivals are kept unless words come or go."""
+    sentence = entry.sentence
+    if not (entry.is_edited or other.is_edited) and random.random() < _JOINED:
+        sentence = _chained(sentence, other.sentence)
+    for change, in_edited, elsewhere in _CHANGES:
+        if random.random() < (in_edited if entry.is_edited else elsewhere):
+            tree = change(as_tree(sentence))
+            changed = as_taught(tree)
+            is_same = [one[:4] for one in changed.analyses] == [one[:4] for one in sentence.analyses]
+            sentence = Taught(tree.words, sentence.analyses) if is_same else changed
+    return sentence
+
+
+def lessons(entries: Sequence[Entry], segmenter: Segmenter) -> Iterator[Lesson]:
     while True:
-        yield from read()
+        for entry in random.sample(entries, len(entries)):
+            words, analyses = _changed(entry, random.choice(entries))
+            spelling = draw_habit(_SPELLINGS)
+            typed = spoil(words, draw_habit(_CASES), spelling)
+            is_clean = entry.is_edited and spelling == "none"
+            is_read = not is_clean and random.random() < _RESTORED[spelling]
+            yield Lesson(typed, segmenter.read_words(typed) if is_read else {}, analyses)
 
 
-def shuffled(sentences: list[list[str]]) -> Iterator[list[str]]:
-    return endless(lambda: random.sample(sentences, len(sentences)))
-
-
-def lessons(
-    nlp: Language, edited: list[list[str]], everyday: list[list[str]], labelled: Path, teachers: int
-) -> Iterator[Lesson]:
-    """`labelled` holds trees, which the augmenters make informal."""
-    trees = treebank_corpus(labelled, basic.chain(_INFORMAL), shuffle=True)
-    sources = {
-        "edited": shuffled(edited),
-        "everyday": shuffled(everyday),
-        "informal": endless(lambda: swapped(example.reference for example in trees(nlp))),
-    }
-    while True:
-        (kind,) = random.choices(list(_KINDS), [share for share, _ in _KINDS.values()])
-        words, say, spelling = next(sources[kind]), _KINDS[kind][1], draw_habit(_SPELLINGS)
-        typed = spoil(words, draw_habit(_CASES), spelling)
-        weights = (1 - say, say) if teachers > 1 else (1.0,)
-        yield Lesson(words, typed, random.random() < _RESTORED[spelling], weights)
+def batch_lessons(stream: Iterator[Lesson], words: int) -> Iterator[list[Lesson]]:
+    """Batches of about so many words and of similar lengths, in random order."""
+    for chunk in minibatch(stream, _SENTENCES_PER_SORT):
+        batches = list(batch_by_area([len(lesson.typed) for lesson in chunk], words))
+        for number in np.random.permutation(len(batches)):
+            yield [chunk[index] for index in batches[number]]

@@ -12,7 +12,9 @@ _LINEAR, _CUBIC, _QUINTIC = 3.4445, -4.775, 2.0315
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:
-    """[matrix, long side, short side], with every singular value brought near 1."""
+    """[..., row, column], with every singular value brought near 1."""
+    if matrices.shape[-2] < matrices.shape[-1]:
+        return orthogonalise(matrices.mT).mT
     matrices = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-9)
     for _ in range(5):
         gram = matrices.mT @ matrices

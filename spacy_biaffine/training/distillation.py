@@ -25,7 +25,7 @@ _SHORTEST, _LONGEST = 4, 70
 _MANIFEST = ".manifest.json"
 
 
-def _is_prose(words: list[str]) -> bool:
+def is_prose(words: list[str]) -> bool:
     if not _SHORTEST <= len(words) <= _LONGEST or words[-1] not in (".", "!", "?", '"', "...", ")"):
         return False
     return sum(word.islower() for word in words) >= 0.55 * len(words)
@@ -43,10 +43,10 @@ def select_sentences(
     generator = random.Random(0)
     chosen = []
     for text in texts:
-        candidates = list(filter(_is_prose, read_segmented(text)))
+        candidates = list(filter(is_prose, read_segmented(text)))
         generator.shuffle(candidates)
         if wanted:
-            candidates.sort(key=_resemblance(wanted, candidates, generator), reverse=True)
+            candidates.sort(key=resemblance(wanted, candidates, generator), reverse=True)
         for sentence in candidates:
             if words <= 0:
                 break
@@ -58,7 +58,7 @@ def select_sentences(
     return chosen
 
 
-def _resemblance(
+def resemblance(
     wanted: Counter[str], candidates: list[list[str]], generator: random.Random
 ) -> Callable[[list[str]], float]:
     """The mean chance that a word comes from the treebank and not the text, plus some noise."""

@@ -55,5 +55,5 @@ def test_a_quantity_never_becomes_a_date(nlp):
     for label, has_dates in (("nummod", False), ("flat:date", True)):
         tree.labels = [label, "ROOT"]
         random.seed(0)
-        forms = {informal._rewrite_numbers(tree).words[0] for _ in range(60)}
+        forms = {informal.rewrite_numbers(tree).words[0] for _ in range(60)}
         assert len(forms) > 30 and any("/" in form for form in forms) == has_dates

@@ -85,7 +85,7 @@ def _type_punctuation(tree: Tree) -> Tree:
 
 
 def no_final_stop(level: float) -> Augmenter:
-    return partial(augment, _drop_final_stop, level)
+    return partial(augment, drop_final_stop, level)
 
 
 def _has_free_final_stop(tree: Tree) -> bool:
@@ -93,7 +93,7 @@ def _has_free_final_stop(tree: Tree) -> bool:
     return last > 0 and tree.words[last] in (".", "!", "?") and last not in tree.heads
 
 
-def _drop_final_stop(tree: Tree) -> Tree:
+def drop_final_stop(tree: Tree) -> Tree:
     return Tree(*(column[:-1] for column in tree.columns)) if _has_free_final_stop(tree) else tree
 
 
@@ -104,8 +104,8 @@ def joined_sentences(level: float, label: str = "conj", max_length: int = 80) ->
     def join(nlp: Language, example: Example) -> Iterator[Example]:
         if previous and random.random() < level:
             first, second = (Tree.from_doc(e.reference) for e in (example, previous[0]))
-            if _can_join(first, second, max_length):
-                example = rebuild(nlp, example, _join(first, second, label))
+            if can_join(first, second, max_length):
+                example = rebuild(nlp, example, join_trees(first, second, label))
         previous[:] = [example]
         yield example
 
@@ -116,14 +116,14 @@ def _root(tree: Tree) -> int | None:
     return next((index for index, head in enumerate(tree.heads) if head == index), None)
 
 
-def _can_join(first: Tree, second: Tree, max_length: int) -> bool:
+def can_join(first: Tree, second: Tree, max_length: int) -> bool:
     is_short = len(first.words) + len(second.words) <= max_length
     return is_short and all(
         _has_free_final_stop(t) and _root(t) is not None for t in (first, second)
     )
 
 
-def _join(first: Tree, second: Tree, label: str) -> Tree:
+def join_trees(first: Tree, second: Tree, label: str) -> Tree:
     size = len(first.words)
     shifted = replace(
         second, heads=[None if head is None else head + size for head in second.heads]

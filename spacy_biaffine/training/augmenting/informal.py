@@ -35,10 +35,10 @@ def _without(tree: Tree, dropped: set[int]) -> Tree:
 
 def no_punctuation(level: float) -> Augmenter:
     """Drop the commas and stops, so that clauses run on."""
-    return partial(augment, _drop_punctuation, level)
+    return partial(augment, drop_punctuation, level)
 
 
-def _drop_punctuation(tree: Tree) -> Tree:
+def drop_punctuation(tree: Tree) -> Tree:
     marks = {index for index, word in enumerate(tree.words) if word in (*",;:.!?", "...")}
     marks -= {head for head in tree.heads if head is not None}
     return _without(tree, marks) if len(marks) < len(tree.words) else tree
@@ -46,10 +46,10 @@ def _drop_punctuation(tree: Tree) -> Tree:
 
 def emoji(level: float) -> Augmenter:
     """Put emoji at the end or for a comma. UD tags them SYM, with the label `discourse`."""
-    return partial(augment, _add_emoji, level)
+    return partial(augment, add_emoji, level)
 
 
-def _add_emoji(tree: Tree) -> Tree:
+def add_emoji(tree: Tree) -> Tree:
     root = next((index for index, head in enumerate(tree.heads) if head == index), None)
     if root is None:
         return tree
@@ -72,10 +72,10 @@ def _add_emoji(tree: Tree) -> Tree:
 
 def loanwords(level: float) -> Augmenter:
     """Replace a verb, a noun or an adjective by an English word of the same tag."""
-    return partial(augment, _borrow_a_word, level)
+    return partial(augment, borrow_a_word, level)
 
 
-def _borrow_a_word(tree: Tree) -> Tree:
+def borrow_a_word(tree: Tree) -> Tree:
     places = [
         index
         for index, (tag, label) in enumerate(zip(tree.upos, tree.labels, strict=True))
@@ -90,10 +90,10 @@ def _borrow_a_word(tree: Tree) -> Tree:
 
 def number_formats(level: float) -> Augmenter:
     """Write a number or a date in another of the ways that people do."""
-    return partial(augment, _rewrite_numbers, level)
+    return partial(augment, rewrite_numbers, level)
 
 
-def _rewrite_numbers(tree: Tree) -> Tree:
+def rewrite_numbers(tree: Tree) -> Tree:
     kept = _in_entities(tree)
     for index, (word, tag) in enumerate(zip(tree.words, tree.upos, strict=True)):
         if tag == "NUM" and word[0].isdigit() and index not in kept:
