@@ -43,10 +43,15 @@ class Annotator:
             self._zone.close()
             self._zone.enter_context(self.nlp.memory_zone())
         self._batches += 1
-        docs = list(self.nlp.pipe(list(map(self._make_doc, batch)), batch_size=len(batch) or 1))
-        return list(map(self._finish, batch, docs))
+        nlp, inputs, size = self.nlp, list(map(self._input, batch)), len(batch) or 1
+        docs = list(nlp.pipe(inputs, batch_size=size, disable=nlp.pipe_names))
+        for item, doc in zip(batch, docs, strict=True):
+            if isinstance(item, Passage) and item.kind == "lines":
+                starts = np.where(np.arange(len(doc)), -1, 1).astype(np.uint64)
+                doc.from_array(["SENT_START"], starts)
+        return list(map(self._finish, batch, list(nlp.pipe(docs, batch_size=size))))
 
-    def _make_doc(self, item: Item) -> Doc:
+    def _input(self, item: Item) -> Doc | str:
         nlp = self.nlp
         restore = getattr(nlp.tokenizer, "restore", lambda doc: doc)
         if isinstance(item, Sentence):
@@ -65,10 +70,7 @@ class Annotator:
         if item.kind == "tokens":
             words = item.given_words
             return restore(Tree(words, [True] * len(words)).to_doc(nlp.vocab))
-        doc = nlp.make_doc(item.text)
-        if item.kind == "lines":
-            doc.from_array(["SENT_START"], np.where(np.arange(len(doc)), -1, 1).astype(np.uint64))
-        return doc
+        return item.text
 
     def _finish(self, item: Item, doc: Doc) -> Parsed:
         if isinstance(item, Passage):

@@ -1,6 +1,7 @@
-"""A component without weights that works on a batch of Docs as on one table of tokens."""
+"""Work on a batch of short texts as on one: in the tokenizer, and in components without weights."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from spacy.pipeline import Pipe
@@ -8,6 +9,17 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..tasks.layout import split_by_doc
+
+
+def tokenized(nlp: Any, items: Iterable[Any], batch_size: int, as_tuples: bool) -> Iterator[Any]:
+    """The input of `nlp.pipe`, with Docs for its texts. What spaCy would refuse is left to it."""
+    for batch in minibatch(items, batch_size):
+        texts = [text for text, _ in batch] if as_tuples else batch
+        places = [i for i, t in enumerate(texts) if type(t) is str and len(t) <= nlp.max_length]
+        docs = nlp.tokenizer.pipe([texts[place] for place in places])
+        for place, doc in zip(places, docs, strict=True):
+            batch[place] = (doc, batch[place][1]) if as_tuples else doc
+        yield from batch
 
 
 class BatchPipe(Pipe):

@@ -17,6 +17,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from .batch_pipe import tokenized
 from .retokenizing import as_vietnamese
 
 # Under steady load some thread is always inside. Past so many new strings, newcomers wait.
@@ -140,7 +141,16 @@ class _SharesZones(Language):
             made.append(doc := super().__call__(text, **options))
         return doc
 
+    def _tokenizes_batches(self) -> bool:
+        """Not if the user has changed how a Doc is made."""
+        is_plain = type(self).__bases__[-1].make_doc is Language.make_doc  # type: ignore[attr-defined]
+        is_plain &= "make_doc" not in vars(self)
+        return is_plain and "takes_batches" in vars(type(self.tokenizer))
+
     def pipe(self, texts: Iterable[Any], **options: Any) -> Iterator[Any]:  # type: ignore[override]
+        if options.get("n_process", 1) == 1 and self._tokenizes_batches():
+            size = options.get("batch_size") or self.batch_size
+            texts = tokenized(self, texts, size, bool(options.get("as_tuples")))
         results, waiting = super().pipe(texts, **options), _Pin()
         while True:
             with self._zone.call() as made:

@@ -10,6 +10,7 @@ import numpy as np
 from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..errors import InputError
@@ -20,6 +21,7 @@ from ..text.spelling.restorer import Restorer
 from ..text.words.boundary_model import BoundaryModel
 from ..text.words.corrected_pyvi import CorrectedPyvi
 from ..text.words.corrections import Corrections
+from ..text.words.splitting import Tokens
 from .lexemes import extend_vocab
 from .memory_zones import share_zones
 from .retokenizing import VietnameseDoc
@@ -32,6 +34,9 @@ class VietnameseTokenizer:
 
     Until it is loaded it has pyvi's boundaries, or with `is_trained` the bundled pipeline's parts.
     """
+
+    # `nlp.pipe` gives it many texts at once. A subclass must say so again.
+    takes_batches = True
 
     def __init__(
         self,
@@ -109,7 +114,9 @@ class VietnameseTokenizer:
         self._adopt(segmenter)
 
     def __call__(self, text: str) -> Doc:
-        tokens = self.segmenter(text)
+        return self._make_doc(self.segmenter(text))
+
+    def _make_doc(self, tokens: Tokens) -> Doc:
         doc = VietnameseDoc(self.vocab, words=tokens.words, spaces=tokens.spaces)
         if tokens.block_starts:
             starts = np.zeros(len(doc), np.uint64)
@@ -119,7 +126,8 @@ class VietnameseTokenizer:
         return doc
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
-        return map(self, texts)
+        for batch in minibatch(texts, batch_size):
+            yield from map(self._make_doc, self.segmenter.split_all(batch))
 
     def to_bytes(self, **kwargs: Any) -> bytes:
         return self.segmenter.to_bytes()

@@ -14,6 +14,7 @@ from spacy import attrs
 from spacy.lang.lex_attrs import LEX_ATTRS
 from spacy.tokens import Doc
 
+import spacy_biaffine
 from spacy_biaffine.caching import Memo
 from spacy_biaffine.io.saved_tokenizer import BUNDLED, read_segmenter
 from spacy_biaffine.layers.words import Spellings, meant_spelling, word_forms
@@ -26,12 +27,12 @@ from spacy_biaffine.text.normalize import (
     normalize_word,
     strip_diacritics,
 )
-from spacy_biaffine.text.segmenter import Tokens
 from spacy_biaffine.text.spelling import restorer
 from spacy_biaffine.text.words import fine_pieces
 from spacy_biaffine.text.words.boundary_model import traits_of
 from spacy_biaffine.text.words.chunks import ChunkReader, code_points
 from spacy_biaffine.text.words.joining import may_join
+from spacy_biaffine.text.words.splitting import Tokens
 
 
 def joined(*parts):
@@ -107,7 +108,43 @@ def test_the_table_of_syllables_is_that_of_each_chunk(segmenter, text):
     assert table.rows["traits"].tobytes() == traits_of(plain).tobytes()
     scores = joiner.score(traits_of(plain), any(s.is_capitalised for s in plain))
     allowed = [False, *map(may_join, plain, plain[1:])]
-    assert joiner.decide(table, {}).tolist() == ((scores > 0) & allowed).tolist()
+    assert joiner.decide([(table, {})])[0].tolist() == ((scores > 0) & allowed).tolist()
+
+
+_TYPED = (
+    "toi muon hoc sinh ko dc nhà học sinh viên Hà Nội TP. , \u200b sinh_viên rấtđẹp Rio de Janeiro"
+)
+
+
+@settings(max_examples=150)
+@given(st.lists(st.lists(st.sampled_from([*_TYPED.split(" "), "\n\n", ""])).map(" ".join)))
+def test_texts_are_split_together_as_they_are_alone(segmenter, texts):
+    assert segmenter.split_all(texts) == list(map(segmenter, texts))
+
+
+def test_pipe_makes_its_docs_in_batches_unless_the_user_changed_how(monkeypatch):
+    nlp = spacy_biaffine.load()
+    texts = ["toi muon hoc", nlp.make_doc("Trời mưa."), "", "Học sinh đọc sách."]
+    alone = [nlp(getattr(text, "text", text)).to_json() for text in texts]
+    split_all, sizes = nlp.tokenizer.segmenter.split_all, []
+    monkeypatch.setattr(
+        nlp.tokenizer.segmenter,
+        "split_all",
+        lambda some: sizes.append(len(some)) or split_all(some),
+    )
+    pairs = nlp.pipe(zip(texts, range(4), strict=True), as_tuples=True)
+    assert [(doc.to_json(), n) for doc, n in pairs] == list(zip(alone, range(4), strict=True))
+    assert sizes == [3]
+    nlp.max_length = 5
+    with pytest.raises(ValueError, match="E088"):
+        list(nlp.pipe(["Trời mưa."]))
+
+    class Shouting(type(nlp.tokenizer)):
+        def __call__(self, text):
+            return super().__call__(text.upper())
+
+    nlp.tokenizer = Shouting(nlp.vocab)
+    assert [doc.text for doc in nlp.pipe(["mưa"])] == ["MƯA"]
 
 
 @given(st.lists(st.sampled_from("toi muon di hoc ko dc nhà đi the of Nam VN 5 , xyzq".split())))

@@ -38,13 +38,16 @@ class Encoded(NamedTuple):
     sizes: np.ndarray
 
 
-def spelling_signs(word: str) -> tuple[str, str, str]:
-    """The word, and its first and last syllable."""
+def _spelling(word: str) -> str:
     lower = word.lower()
     if lower[0].isdigit():
-        lower = "".join("0" if letter.isdigit() else letter for letter in lower[:6])
-    elif not lower[0].isalpha():
-        lower = "emoji" * bool(is_emoji(word)) or lower[:3]
+        return "".join("0" if letter.isdigit() else letter for letter in lower[:6])
+    return lower if lower[0].isalpha() else "emoji" * bool(is_emoji(word)) or lower[:3]
+
+
+def spelling_signs(word: str) -> tuple[str, str, str]:
+    """The word, and its first and last syllable."""
+    lower = _spelling(word)
     return f"={lower}", f"<{lower.partition(' ')[0]}", f">{lower.rpartition(' ')[2]}"
 
 
@@ -76,6 +79,7 @@ class Breaker:
     def __init__(self, signs: list[str], names: list[str], arrays: Arrays) -> None:
         self.signs, self.names, self.arrays = signs, frozenset(names), arrays
         self._rows = Memo(self.word_rows, 100_000, 40)
+        self._odds = Memo(self._word_odds, 100_000, 40)
 
     def to_bytes(self) -> bytes:
         return pack_weights({"signs": self.signs, "names": sorted(self.names)}, self.arrays)
@@ -97,8 +101,11 @@ class Breaker:
 
     def review_odds(self, runs: Sequence[Run]) -> float:
         """The mean over the words of the log odds that they come from a review or a comment."""
-        rows = [found[0] for run in runs for found in self._rows(run.words)]
-        return float(self.arrays["review_odds"].take(rows).mean())
+        odds = [value for run in runs for value in self._odds(run.words)]
+        return sum(odds) / len(odds)
+
+    def _word_odds(self, word: str) -> float:
+        return self.arrays["review_odds"].item(self._numbers.get(f"={_spelling(word)}", 0))
 
     def _run_rows(self, runs: Sequence[Run], has_capitals: list[bool]) -> Iterator[int]:
         sizes = np.searchsorted(_LENGTHS, [len(run.words) for run in runs]).tolist()

@@ -37,7 +37,9 @@ def list_candidates(starts: np.ndarray, forms: np.ndarray) -> tuple[np.ndarray, 
 
 def score_readings(arrays: Arrays, forms: np.ndarray, cases: np.ndarray) -> np.ndarray:
     """[position, 3]: the likeliest reading's form, the likeliest but for the typed one, and the
-    chance that the typed one is meant."""
+    chance that the typed one is meant. Nothing is seen across the edge, which is form 0."""
+    edges = (forms == 0).nonzero()[0]
+    gaps = edges if len(edges) else None
 
     def look_up(table: str, rows: np.ndarray) -> np.ndarray:
         return arrays[table][rows] * arrays[f"{table}.scale"][rows, None]
@@ -45,7 +47,7 @@ def score_readings(arrays: Arrays, forms: np.ndarray, cases: np.ndarray) -> np.n
     bare = arrays["bare"][forms]
     pairs = look_up("pairs", find_rows(arrays["pair_keys"], pair_keys(bare)))
     inputs = look_up("forms", forms) + look_up("forms", bare), pairs, arrays["cases"][cases]
-    outputs = convolve(np.concatenate(inputs, axis=1), arrays) @ arrays["output"]
+    outputs = convolve(np.concatenate(inputs, axis=1), arrays, gaps) @ arrays["output"]
     places, is_real = list_candidates(arrays["starts"], forms)
     real = places[is_real]
     readings = look_up("readings", arrays["candidates"][real])
@@ -57,7 +59,10 @@ def score_readings(arrays: Arrays, forms: np.ndarray, cases: np.ndarray) -> np.n
     rows = np.arange(len(forms))
     finalists = arrays["candidates"][(places * is_real)[rows[:, None], columns]]
     own = scores[rows[:, None], columns] + arrays["priors"][finalists]
-    chances = agree(own, score_successions(arrays, finalists))
+    links = score_successions(arrays, finalists)
+    if gaps is not None:
+        links[(forms[1:] == 0) | (forms[:-1] == 0)] = 0
+    chances = agree(own, links)
     best = finalists[rows, chances.argmax(axis=1)]
     # A form's first candidate is itself.
     rival = finalists[rows, np.where(columns == 0, -1, chances).argmax(axis=1)]

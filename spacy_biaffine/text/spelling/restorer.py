@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,6 +66,17 @@ _DOUBT_OF_BARE_SYLLABLE, _DOUBT_OF_BARE_TEXT = 4.5, 9.0
     _NATIVENESS,
 ) = range(CLUES := 10)
 _PACKING = struct.Struct(f"={CLUES}f")
+_AT_EDGE = np.array([-1], np.float32)
+
+
+class Typed(NamedTuple):
+    """A block of syllables."""
+
+    # [syllable, clue]
+    clues: np.ndarray
+    norm: Callable[[int], str]
+    # Whether the rest of the text is typed with diacritics.
+    uses_accents: bool = False
 
 
 class Restorer:
@@ -194,39 +205,52 @@ class Restorer:
     def __call__(self, norms: Sequence[str]) -> dict[int, str]:
         """The readings of those normalised syllables of one block that are not meant as typed."""
         clues = np.frombuffer(b"".join(self._clues(norms)), np.float32).reshape(-1, CLUES)
-        return self.read(clues, norms.__getitem__) if norms else {}
+        return self.read([Typed(clues, norms.__getitem__)])[0] if norms else {}
 
-    def read(
-        self, clues: np.ndarray, norm: Callable[[int], str], uses_accents: bool = False
-    ) -> dict[int, str]:
-        """The same, from the packed clues [syllable, clue] and a way to get a syllable.
+    def read(self, blocks: Sequence[Typed]) -> list[dict[int, str]]:
+        """The same for several blocks, which share one pass through the network."""
+        limits = [_limits(block.clues, block.uses_accents) for block in blocks]
+        doubtful = [
+            (b.clues, own) for b, own in zip(blocks, limits, strict=True) if own is not None
+        ]
+        guesses = iter(self._read_runs(doubtful) if doubtful else ())
+        found = []
+        for (clues, norm, _), own in zip(blocks, limits, strict=True):
+            readings = {
+                index: self._plain(norm(index).lower(), case_of(norm(index)))
+                for index in clues[:, _HAS_READING].nonzero()[0].tolist()
+            }
+            readings |= {} if own is None else next(guesses)
+            for index in clues[:, _CASE].nonzero()[0].tolist() if readings else ():
+                if index in readings:
+                    readings[index] = recase(readings[index], norm(index))
+            found.append(readings)
+        return found
 
-        `uses_accents` says that the rest of the text is typed with diacritics.
-        """
-        readings = {
-            index: self._plain(norm(index).lower(), case_of(norm(index)))
-            for index in clues[:, _HAS_READING].nonzero()[0].tolist()
-        }
-        if (limits := _limits(clues, uses_accents)) is not None:
-            readings |= self._read_runs(clues, limits)
-        for index in clues[:, _CASE].nonzero()[0].tolist() if readings else ():
-            if index in readings:
-                readings[index] = recase(readings[index], norm(index))
-        return readings
-
-    def _read_runs(self, clues: np.ndarray, limits: np.ndarray) -> dict[int, str]:
+    def _read_runs(self, blocks: list[tuple[np.ndarray, np.ndarray]]) -> list[dict[int, str]]:
+        """From each block's clues and limits."""
         reach = len(self.arrays["layers.bias"]) + 1 + ROUNDS
-        near = np.convolve(limits >= 0, np.ones(2 * reach + 1))
-        seen = near[reach:-reach].nonzero()[0]
-        forms, cases = clues[seen, _FORM : _CASE + 1].astype(np.int64).T
+        # Rows of the block's number, the syllable's, its form and its case, and their limits.
+        rows, bounds = [], []
+        for number, (clues, own) in enumerate(blocks):
+            seen = np.convolve(own >= 0, np.ones(2 * reach + 1))[reach:-reach].nonzero()[0]
+            part = np.zeros((len(seen) + 1, 4), np.int64)
+            part[1:, 0], part[1:, 1], part[1:, 2:] = number, seen, clues[seen, _FORM : _CASE + 1]
+            rows.append(part)
+            bounds += _AT_EDGE, own.take(seen)
+        table, limits = np.concatenate(rows)[1:], np.concatenate(bounds)[1:]
+        forms, cases = table[:, 2:].T
         best, rivals, chances = in_windows(
-            lambda rows: score_readings(self.arrays, forms[rows], cases[rows]), len(seen), reach
+            lambda part: score_readings(self.arrays, forms[part], cases[part]), len(table), reach
         ).T
         # Below 1, a limit is the whole test, also where the typed form is the likeliest.
-        best = np.where(limits[seen] < 1, rivals, best)
-        changed = (best != forms) & (chances < limits[seen])
-        readings = best[changed].astype(int).tolist()
-        return dict(zip(seen[changed].tolist(), map(self.forms.__getitem__, readings), strict=True))
+        table[:, 3] = np.where(limits < 1, rivals, best)
+        found: list[dict[int, str]] = [{} for _ in blocks]
+        for number, index, _, reading in table[
+            (table[:, 3] != forms) & (chances < limits)
+        ].tolist():
+            found[number][index] = self.forms[reading]
+        return found
 
 
 def _limits(clues: np.ndarray, uses_accents: bool) -> np.ndarray | None:

@@ -6,8 +6,9 @@ The network sees no word's identity, so what it learns from a small treebank hol
 
 import re
 import struct
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ...serialization import Arrays, pack_weights, unpack_weights
 from ..convolution import KeyIndex, convolve, find_rows, in_windows, windows
 from ..normalize import normalize_syllable
 from ..syllables import is_vietnamese_syllable
-from .chunks import SENTENCE_OPENERS, Joiner, Syllables
+from .chunks import SENTENCE_OPENERS, Joiner, Syllables, Undecided
 from .fine_pieces import split_finely
 from .joining import TRAITS, Syllable, syllable_fields
 from .ngrams import (
@@ -44,6 +45,8 @@ _WINDOW, _WIDTH = 2 * SIDE + 1, TRAITS + LONGEST * COLUMNS
 # Its key is not 0, which would give a run that starts outside the key of its part inside.
 _OUTSIDE = _TRAITS.pack(1, *[0] * TRAITS)
 _REACH = 16
+# With so many of those between two blocks, neither is in the evidence of the other.
+_APART = SIDE + LONGEST - 1
 # These never stand before a name, so a capital after them starts a sentence.
 _CLOSING = frozenset(["v.v.", "etc."])
 _NAME_SHARE = 0.25
@@ -111,8 +114,10 @@ class BoundaryModel(Joiner):
                 if all(map(str.isalpha, sides)) and not all(map(is_vietnamese_syllable, foreign)):
                     yield from range(start + 1, end + 2)
 
-    def decide(self, syllables: Syllables, forced: Mapping[int, bool]) -> np.ndarray:
-        joins = super().decide(syllables, forced)
+    def overrule(
+        self, joins: np.ndarray, syllables: Syllables, forced: Mapping[int, bool]
+    ) -> np.ndarray:
+        joins = super().overrule(joins, syllables, forced)
         if _HAS_PARTICLE(syllables.block):
             for index in self._names_with_particles(syllables, syllables.rows["is_capitalised"]):
                 joins[index] = forced.get(index, True)
@@ -188,21 +193,35 @@ class BoundaryModel(Joiner):
 
     def score(self, traits: np.ndarray, has_capitals: bool) -> np.ndarray:
         """[syllable]: the log odds that it joins the one before."""
+        return self._weigh(*self.evidence(traits), int(has_capitals), None)
+
+    def _weigh(
+        self, evidence: np.ndarray, pairs: np.ndarray, has_capitals: Any, gaps: np.ndarray | None
+    ) -> np.ndarray:
         arrays = self.arrays
-        evidence, pairs = self.evidence(traits)
         columns, weights, pyvi = self._first_layer
         evidence = evidence.take(columns, axis=1)
         # pyvi's score also enters squashed, as its decision.
         states = np.tanh(evidence.dot(pyvi))[:, None] * arrays["decision"]
         states += evidence.dot(weights)
-        states += arrays["bias"][int(has_capitals)]
-        scores = convolve(np.maximum(states, 0, out=states), arrays).dot(arrays["output"])
+        states += arrays["bias"][has_capitals]
+        scores = convolve(np.maximum(states, 0, out=states), arrays, gaps).dot(arrays["output"])
         scores += arrays["taught"].take(find_rows(arrays["taught_keys"], pairs))
         return scores
 
-    def propose(self, syllables: Syllables, forced: Mapping[int, bool]) -> np.ndarray:
-        traits = syllables.rows["traits"]
-        has_capitals = bool(np.count_nonzero(syllables.rows["is_capitalised"]))
-        return (
-            in_windows(lambda part: self.score(traits[part], has_capitals), len(traits), _REACH) > 0
-        )
+    def propose(self, blocks: Sequence[Undecided]) -> list[np.ndarray]:
+        traits = [syllables.rows["traits"] for syllables, _ in blocks]
+        capitals = [b"\1" in syllables.rows["is_capitalised"].tobytes() for syllables, _ in blocks]
+        if len(blocks) == 1:
+            (whole,), (has_capitals,) = traits, capitals
+            scores = in_windows(lambda p: self.score(whole[p], has_capitals), len(whole), _REACH)
+            return [scores > 0]
+        packed = (_OUTSIDE * _APART).join([part.tobytes() for part in traits]) + _OUTSIDE
+        evidence, pairs = self.evidence(np.frombuffer(packed, np.float32))
+        # The network needs only one position between two blocks.
+        sizes = np.array([len(part) + 1 for part in traits])
+        ends, block = sizes.cumsum(), np.arange(len(sizes)).repeat(sizes)
+        kept = np.arange(ends[-1]) + block * (_APART - 1)
+        in_block = np.array(capitals, np.int64).take(block)
+        joins = self._weigh(evidence[kept], pairs.take(kept), in_block, ends - 1) > 0
+        return [joins[start : end - 1] for start, end in pairwise([0, *ends.tolist()])]

@@ -6,7 +6,7 @@ The cache holds packed rows, so a known run costs one look-up and makes no Pytho
 import re
 import struct
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -80,6 +80,10 @@ class Syllables:
         return Syllables(self.block, *columns, self.describe)
 
 
+# A block, and the joins that the user's words settle in it.
+Undecided = tuple[Syllables, Mapping[int, bool]]
+
+
 def cut_out(text: str, starts: np.ndarray, ends: np.ndarray) -> list[str]:
     return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
@@ -99,8 +103,8 @@ class Joiner(ABC):
     def describe(self, piece: str) -> Syllable: ...
 
     @abstractmethod
-    def propose(self, syllables: Syllables, forced: Mapping[int, bool]) -> np.ndarray:
-        """Whether the model would join each syllable to the one before it."""
+    def propose(self, blocks: Sequence[Undecided]) -> list[np.ndarray]:
+        """For each block, whether the model would join each syllable to the one before it."""
 
     @abstractmethod
     def starts_sentence(self, syllables: Syllables, index: int) -> bool:
@@ -127,9 +131,14 @@ class Joiner(ABC):
             return False
         return self.starts_sentence(syllables, index + 1)
 
-    def decide(self, syllables: Syllables, forced: Mapping[int, bool]) -> np.ndarray:
-        """Whether each syllable joins the one before it."""
-        joins = self.propose(syllables, forced)
+    def decide(self, blocks: Sequence[Undecided]) -> list[np.ndarray]:
+        """For each block, whether each syllable joins the one before it."""
+        proposed = zip(blocks, self.propose(blocks), strict=True)
+        return [self.overrule(joins, *block) for block, joins in proposed]
+
+    def overrule(
+        self, joins: np.ndarray, syllables: Syllables, forced: Mapping[int, bool]
+    ) -> np.ndarray:
         can_join, capitals = syllables.rows["can_join"], syllables.rows["is_capitalised"]
         # As `may_join`.
         joins[1:] &= can_join[1:] & can_join[:-1] & (capitals[:-1] >= capitals[1:])

@@ -1,12 +1,12 @@
 """The word boundaries of `VietnameseTokenizer.v1`: pyvi's CRF, with the corrections it saved."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ..syllables import split_syllables
-from .chunks import SENTENCE_OPENERS, Joiner, Syllables
+from .chunks import SENTENCE_OPENERS, Joiner, Syllables, Undecided
 from .corrections import Corrections
 from .joining import CERTAIN, Syllable, decode_joins, describe_syllable, score_joins
 from .pyvi_weights import CrfWeights, load_pyvi_weights
@@ -54,8 +54,8 @@ class CorrectedPyvi(Joiner):
         has_title = starts_name and syllables[index - 2].lower in SENTENCE_OPENERS
         return is_letter and not (is_foreign or has_title)
 
-    def propose(self, syllables: Syllables, forced: Mapping[int, bool]) -> np.ndarray:
-        return np.array(self._decode(list(syllables), forced))
+    def propose(self, blocks: Sequence[Undecided]) -> list[np.ndarray]:
+        return [np.array(self._decode(list(syllables), forced)) for syllables, forced in blocks]
 
     def _decode(self, syllables: list[Syllable], forced: Mapping[int, bool]) -> list[bool]:
         scores = score_joins(syllables, self.weights)
