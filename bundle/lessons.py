@@ -87,7 +87,9 @@ def _changed(entry: Entry, other: Entry) -> Taught:
         if random.random() < (in_edited if entry.is_edited else elsewhere):
             tree = change(as_tree(sentence))
             changed = as_taught(tree)
-            is_same = [one[:4] for one in changed.analyses] == [one[:4] for one in sentence.analyses]
+            is_same = [one[:4] for one in changed.analyses] == [
+                one[:4] for one in sentence.analyses
+            ]
             sentence = Taught(tree.words, sentence.analyses) if is_same else changed
     return sentence
 

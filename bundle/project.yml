@@ -13,27 +13,25 @@ vars:
   text: "../assets/raw/corpus.viwiki.tar.gz"
   # A folder of smaller texts, which public_text.py describes. Those that it lacks are downloaded.
   texts: "../assets/plain"
-  # Model-written sentences with their word boundaries.
+  # Model-written text, and model-labelled trees of informal text.
   written: "../assets/written"
+  tree_labels: "labels/trees"
   # The folder of the pipeline that labels the text. `all` trains it, and `distil` takes yours.
   teacher: "../training/${vars.name}/teacher"
   encoder: "FacebookAI/xlm-roberta-base"
-  members: 5
+  members: 4
   teacher_steps: 3600
   teacher_overrides: ""
-  # How many words the teacher labels of `text`, of everyday text and of law.
-  text_words: 1720000
-  everyday_words: 260000
-  law_words: 20000
+  # How many syllables of `text` the teacher labels, and in how many processes.
+  text_syllables: 1800000
+  processes: 2
   boundary_steps: 1500
   restorer_epochs: 8
   breaker_steps: 6000
   vector_width: 64
   min_count: 5
-  student_steps: 15000
-  student_overrides: ""
-  compress_steps: 15000
-  compress_options: ""
+  student_steps: 10000
+  student_options: ""
   # Stand-off entity labels, or a file with entity tags, and the pipeline that gets the head.
   entity_labels: "labels/entities"
   entity_source: "../training/${vars.name}/parser"
@@ -45,11 +43,14 @@ vars:
   corpus: "../corpus/${vars.name}"
   runs: "../training/${vars.name}"
   never: "--exclude ../corpus/${vars.name}/gold/held-out.conllu ../corpus/${vars.name}/held-out.txt"
+  copy: "import shutil, sys; shutil.copytree(*sys.argv[1:], dirs_exist_ok=True)"
 
 workflows:
-  all: [fetch, gold, tokenizer, segment, vectors, teacher, labels, student, compress, entities, evaluate, install]
-  build: [fetch, gold, tokenizer, segment, vectors, teacher, labels, student, compress, entities, evaluate]
-  distil: [fetch, gold, tokenizer, segment, vectors, labels, student, compress, entities, evaluate]
+  all: [fetch, gold, tokenizer, segment, vectors, trees, teacher, labels, student, entities, evaluate, install]
+  build: [fetch, gold, tokenizer, segment, vectors, trees, teacher, labels, student, entities, evaluate]
+  parser: [fetch, gold, keep-tokenizer, trees, teacher, labels, student, entities, evaluate]
+  distil: [fetch, gold, keep-tokenizer, trees, labels, student, entities, evaluate]
+  rebuild: [fetch, gold, keep-tokenizer, trees, keep-labels, student, entities, evaluate]
   smoke: [run-on-sample]
 
 # weasel merges neighbours in a list that are a variable and nothing else, so some end in a slash.
@@ -102,48 +103,63 @@ commands:
     deps: ["${vars.corpus}/words"]
     outputs: ["${vars.corpus}/vectors.bin", "${vars.runs}/vectors"]
 
-  - name: teacher
-    help: "Train the main project's pipeline with more members. Run it again to continue"
+  - name: keep-tokenizer
+    help: "Take the tokenizer and the vectors of the pipeline inside the package"
+    script:
+      - python -c "${vars.copy}" ../spacy_biaffine/bundled ${vars.runs}/tokenizer
+      - python -c "${vars.copy}" ../spacy_biaffine/bundled ${vars.runs}/vectors
+    deps: ["../spacy_biaffine/bundled/tokenizer", "../spacy_biaffine/bundled/vocab"]
+    outputs: ["${vars.runs}/tokenizer", "${vars.runs}/vectors"]
+
+  - name: trees
+    help: "Join the model-labelled trees of informal text with their text, and hold a tenth out"
     script:
       - >-
-        python -m spacy_biaffine train ${vars.corpus}/gold/train.conllu --dev ${vars.corpus}/gold/dev.conllu -o ${vars.runs}/teacher-run --run-only
+        python tree_labels.py "${vars.tree_labels}" ${vars.corpus}/trees --assets ../assets --tokenizer ${vars.runs}/tokenizer
+        --gold ${vars.corpus}/gold/train.conllu ${vars.never}
+    deps: ["${vars.tree_labels}/", "${vars.runs}/tokenizer", "${vars.corpus}/gold", "${vars.corpus}/held-out.txt"]
+    outputs: ["${vars.corpus}/trees"]
+
+  - name: teacher
+    help: "Train the main project's pipeline with more members, on those trees too. Run it again to continue"
+    script:
+      - >-
+        python -m spacy_biaffine train ${vars.corpus}/trees/with-gold.conllu --dev ${vars.corpus}/gold/dev.conllu -o ${vars.runs}/teacher-run --run-only
         --config ../configs/transformer.cfg --encoder "${vars.encoder}" --steps ${vars.teacher_steps} --gpu-id ${vars.gpu}
-        --paths.tokenizer ${vars.runs}/tokenizer --paths.vectors ${vars.runs}/vectors
+        --paths.tokenizer ${vars.runs}/tokenizer --paths.vectors ${vars.runs}/vectors --components.transformer.model.precision mixed
         --components.biaffine_parser.model.members ${vars.members} ${vars.teacher_overrides}
-      - python -m spacy_biaffine export ${vars.runs}/teacher-run/model-last "${vars.teacher}" --trim ${vars.corpus}/words/text.txt --half --license "${vars.license}"
-    deps: ["../configs/transformer.cfg", "${vars.corpus}/gold", "${vars.corpus}/words", "${vars.runs}/tokenizer", "${vars.runs}/vectors"]
+      - python -m spacy_biaffine export ${vars.runs}/teacher-run/model-last "${vars.teacher}" --half --license "${vars.license}"
+    deps: ["../configs/transformer.cfg", "${vars.corpus}/gold", "${vars.corpus}/trees", "${vars.runs}/tokenizer", "${vars.runs}/vectors"]
     outputs: ["${vars.runs}/teacher-run", "${vars.teacher}/"]
 
   - name: labels
     help: "Have the teacher label text of every genre. Run it again to continue"
     script:
       - >-
-        python labels.py "${vars.teacher}" ${vars.corpus}/words -o ${vars.corpus}/labels --gold ${vars.corpus}/gold/train.conllu --written "${vars.written}"
-        ${vars.never} --text-words ${vars.text_words} --everyday-words ${vars.everyday_words} --law-words ${vars.law_words} --gpu-id ${vars.gpu}
-    deps: ["${vars.teacher}/", "${vars.written}/", "${vars.corpus}/words", "${vars.corpus}/gold", "${vars.corpus}/held-out.txt"]
+        python teacher_labels.py "${vars.teacher}" -o ${vars.corpus}/labels --work ${vars.runs}/shards --text "${vars.text}" --texts "${vars.texts}"
+        --written "${vars.written}" --gold ${vars.corpus}/gold/train.conllu ${vars.never} ${vars.corpus}/trees/held-out.conllu
+        --text-syllables ${vars.text_syllables} --processes ${vars.processes} --gpu-id ${vars.gpu}
+    deps: ["${vars.teacher}/", "${vars.corpus}/gold", "${vars.text}/", "${vars.corpus}/trees", "${vars.texts}/", "${vars.corpus}/held-out.txt", "${vars.written}/"]
+    outputs: ["${vars.corpus}/labels"]
+
+  - name: keep-labels
+    help: "Take the committed labels of the teacher"
+    script:
+      - python -c "${vars.copy}" labels/teacher ${vars.corpus}/labels
+    deps: ["labels/teacher"]
     outputs: ["${vars.corpus}/labels"]
 
   - name: student
-    help: "Train a small pipeline on gold and model-labelled trees. Run it again to continue"
+    help: "Train the small pipeline, then round and calibrate it. Run it again to continue"
     script:
       - >-
-        python -m spacy_biaffine train ${vars.corpus}/labels/train.conllu --dev ${vars.corpus}/gold/dev.conllu -o ${vars.runs}/student --run-only
-        --config ../configs/fast.cfg --steps ${vars.student_steps} --gpu-id ${vars.gpu} --paths.silver ${vars.corpus}/labels/silver
-        --paths.tokenizer ${vars.runs}/tokenizer --paths.vectors ${vars.runs}/vectors ${vars.student_overrides}
-    deps: ["../configs/fast.cfg", "${vars.corpus}/labels", "${vars.corpus}/gold", "${vars.runs}/tokenizer", "${vars.runs}/vectors"]
-    outputs: ["${vars.runs}/student"]
-
-  - name: compress
-    help: "Teach a narrower copy with soft targets, then round and calibrate it. Run it again to continue"
-    script:
-      - >-
-        python compress.py ${vars.runs}/student/model-last -o ${vars.runs}/narrow --steps ${vars.compress_steps}
-        --text ${vars.corpus}/words/text.txt --everyday ${vars.corpus}/words/everyday.txt ${vars.corpus}/labels/silver/written.conllu
-        --edited ${vars.corpus}/labels/train.conllu --labelled ${vars.corpus}/labels/silver --dev ${vars.corpus}/gold/dev.conllu
-        ${vars.never} ${vars.corpus}/labels/calibration.conllu ${vars.compress_options}
-      - python -m spacy_biaffine export ${vars.runs}/narrow ${vars.runs}/parser --half --calibrate ${vars.corpus}/labels/calibration.conllu --license "${vars.license}"
-    deps: ["${vars.runs}/student", "${vars.corpus}/words", "${vars.corpus}/labels", "${vars.corpus}/gold", "${vars.corpus}/held-out.txt"]
-    outputs: ["${vars.runs}/narrow", "${vars.runs}/parser/"]
+        python student.py ${vars.corpus}/labels -o ${vars.runs}/student --steps ${vars.student_steps} --config ../configs/fast.cfg
+        --tokenizer ${vars.runs}/tokenizer --vectors ${vars.runs}/vectors --text "${vars.text}" --texts "${vars.texts}" --written "${vars.written}"
+        --gold ${vars.corpus}/gold/train.conllu --trees ${vars.corpus}/trees/train.conllu --dev ${vars.corpus}/gold/dev.conllu
+        --calibration ${vars.runs}/calibration.conllu ${vars.never} ${vars.corpus}/trees/held-out.conllu ${vars.student_options}
+      - python -m spacy_biaffine export ${vars.runs}/student ${vars.runs}/parser --half --calibrate ${vars.runs}/calibration.conllu --license "${vars.license}"
+    deps: ["../configs/fast.cfg", "${vars.corpus}/labels", "${vars.corpus}/gold", "${vars.corpus}/trees", "${vars.runs}/tokenizer", "${vars.runs}/vectors"]
+    outputs: ["${vars.runs}/student", "${vars.runs}/parser/"]
 
   - name: entity-teacher
     help: "Have a transformer label more text with entities. Its labels are committed, so no workflow needs it. Run it again to continue"
@@ -169,11 +185,12 @@ commands:
     outputs: ["${vars.runs}/scores.json"]
 
   - name: install
-    help: "Replace the pipeline inside the package"
+    help: "Replace the pipeline inside the package, and the committed labels of the teacher"
     script:
       - python -m spacy_biaffine export ${vars.runs}/pipeline ../spacy_biaffine/bundled
-    deps: ["${vars.runs}/pipeline"]
-    outputs: ["../spacy_biaffine/bundled"]
+      - python -c "${vars.copy}" ${vars.corpus}/labels labels/teacher
+    deps: ["${vars.runs}/pipeline", "${vars.corpus}/labels"]
+    outputs: ["../spacy_biaffine/bundled", "labels/teacher"]
 
   - name: run-on-sample
     help: "Run every step but `install` on the small sample with a tiny encoder, without a network"
@@ -182,12 +199,11 @@ commands:
       - >-
         python -m spacy project run build . --force --vars.name bundle-smoke --vars.encoder ../training/bundle-smoke/encoder
         --vars.train ../assets/sample/train.conllu --vars.dev ../assets/sample/dev.conllu --vars.test ../assets/sample/dev.conllu
-        --vars.text ../assets/sample/text.txt --vars.texts ../assets/sample/texts --vars.license MIT --vars.everyday_words 1000
+        --vars.text ../assets/sample/text.txt --vars.texts ../assets/sample/texts --vars.license MIT --vars.tree_labels ../assets/sample/trees
         --vars.boundary_steps 40 --vars.restorer_epochs 1 --vars.breaker_steps 30 --vars.min_count 1 --vars.vector_width 8 --vars.members 1
-        --vars.teacher_steps 40 --vars.student_steps 40 --vars.compress_steps 5 --vars.compress_options " --width 32 --units 12"
+        --vars.teacher_steps 40 --vars.student_steps 120 --vars.student_options " --batch-words 400" --vars.processes 1
         --vars.entity_labels ../assets/sample/entities.conll
         --vars.teacher_overrides " --components.biaffine_parser.model.encoder.width 32 --training.optimizer.warmup_steps 0 --training.optimizer.learn_rate 0.01"
-        --vars.student_overrides " --components.biaffine_parser.model.features.feature.width 48 --training.batcher.words 300 --training.batcher.buffer 400 --training.optimizer.warmup_steps 0 --corpora.train.gold_share 0.8"
     deps: ["../assets/sample"]
     outputs: ["../training/bundle-smoke/pipeline"]
     no_skip: true

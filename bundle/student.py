@@ -87,7 +87,7 @@ def main(
     exclude: Annotated[list[Path], typer.Option()],
     steps: Annotated[int, positive()],
     batch_words: Annotated[int, positive()] = BATCH_WORDS,
-    learn_rate: float = 0.004,
+    learn_rate: float = 0.008,
     matrix_rate: float = 0.02,
 ) -> None:
     """Run it again to continue."""

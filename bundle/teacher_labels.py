@@ -63,7 +63,7 @@ def choose(texts: Iterable[str], taken: set[str], limit: float, like: Counter[st
 
 @cache
 def _teacher(model: Path, gpu_id: int) -> Language:
-    nlp = model_choice(str(model), None, gpu_id).load()
+    nlp = model_choice(str(model), "int8" if gpu_id < 0 else None, gpu_id).load()
     tokenizer: Any = nlp.tokenizer
     # Whoever gives whole sentences needs the trees of chained clauses too.
     tokenizer.segmenter.breaker = None

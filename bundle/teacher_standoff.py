@@ -74,6 +74,8 @@ def _sentences(text: str, fields: list[str]) -> Iterator[Taught]:
                 raise ValueError
             start = end + (text[end] == " ")
             end = start + length
+            if length < 1 or text[end - 1] == " ":
+                raise ValueError
             sentence.words.append(text[start:end])
             sentence.analyses.append(one)
         yield sentence

@@ -1,13 +1,14 @@
 """Join the model-labelled trees with the fetched text, and write them as CoNLL-U.
 
-train.conllu     nine tenths of the texts
-held-out.conllu  the tenth whose checksum is divisible by 10
+train.conllu      nine tenths of the texts
+held-out.conllu   the tenth whose checksum is divisible by 10
+with-gold.conllu  the trees of `--gold`, and then the first file's
 """
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import typer
 from entity_sources import SOURCES, read_candidates
@@ -15,7 +16,6 @@ from tree_check import read_checked, refuse, tree_faults
 from tree_notation import Tree, placed_lines
 from tree_standoff import checksum, read_standoff
 
-import spacy_biaffine
 from spacy_biaffine.annotations.items import READING
 from spacy_biaffine.annotations.sentence import (
     COLUMNS,
@@ -30,6 +30,8 @@ from spacy_biaffine.annotations.sentence import (
 )
 from spacy_biaffine.cli.commands import say
 from spacy_biaffine.cli.main import run_script
+from spacy_biaffine.io.saved_tokenizer import BUNDLED, read_segmenter
+from spacy_biaffine.io.treebanks import read_treebank
 from spacy_biaffine.render.outputs import write_treebanks
 from spacy_biaffine.text.normalize import normalize_word
 from spacy_biaffine.text.segmenter import Segmenter
@@ -101,11 +103,12 @@ def main(
     labels: Path,
     output: Path,
     assets: Annotated[Path, typer.Option()],
-    model: Annotated[Path | None, typer.Option(help="Whose tokenizer restores")] = None,
+    tokenizer: Annotated[Path, typer.Option(help="A pipeline, for its restorer")] = BUNDLED,
+    gold: Annotated[Path | None, typer.Option()] = None,
     exclude: Annotated[list[Path] | None, typer.Option(help="Sentences not to learn")] = None,
 ) -> None:
     items = [*written(labels), *fetched(labels, assets)]
-    tokenizer: Any = spacy_biaffine.load(model).tokenizer
+    segmenter = read_segmenter(tokenizer)
     taken = set(map(match_key, read_all(exclude or [])))
     parts: dict[str, list[Sentence]] = {"train": [], "held-out": []}
     # Held-out texts first: a short sentence of one may occur in another text too.
@@ -116,7 +119,9 @@ def main(
         elif key in taken:
             continue
         part = parts["held-out" if item.is_held_out() else "train"]
-        part.append(_sentence(len(part) + 1, item, tokenizer.segmenter))
+        part.append(_sentence(len(part) + 1, item, segmenter))
+    if gold:
+        parts["with-gold"] = read_treebank(gold) + parts["train"]
     write_treebanks([(output / f"{name}.conllu", part) for name, part in parts.items()])
     for name, part in parts.items():
         say(f"{name}: {len(part):,} trees, {sum(len(tree.rows) for tree in part):,} words")

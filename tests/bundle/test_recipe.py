@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 
+import pytest
 from helpers import ROOT, python, read_project
 
 PARSE = """
@@ -22,15 +23,18 @@ def test_the_recipe_makes_a_bundled_pipeline_where_there_was_none(tmp_path):
     scores = json.loads((tmp_path / "training/bundle-smoke/scores.json").read_text())
     assert scores["raw"]["total"]["Words"] > 80 and scores["raw"]["total"]["UAS"] > 40
     assert not (tmp_path / "spacy_biaffine/bundled").exists()
+    labels = tmp_path / "corpus/bundle-smoke/labels/text.tsv.bz2"
     python(*run, "install", "bundle", "--vars.name", "bundle-smoke", **options)
+    assert (tmp_path / "bundle/labels/teacher" / labels.name).read_bytes() == labels.read_bytes()
     found = python("-c", PARSE, **options).stdout.decode().split()
     assert found == [str(tmp_path / "spacy_biaffine/bundled"), "8", "ROOT"]
 
 
-def test_each_step_reads_what_was_given_or_made_before_it():
+@pytest.mark.parametrize("workflow", ["all", "parser", "rebuild"])
+def test_each_step_reads_what_was_given_or_made_before_it(workflow):
     project = read_project(ROOT / "bundle")
     steps, made = {step["name"]: step for step in project["commands"]}, []
-    for step in map(steps.get, project["workflows"]["all"]):
+    for step in map(steps.get, project["workflows"][workflow]):
         generated = [path for path in step["deps"] if path.startswith(("../corpus", "../training"))]
         assert step["deps"] and step["outputs"] and set(generated) <= set(made), step["name"]
         made += step["outputs"]

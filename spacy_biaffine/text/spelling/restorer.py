@@ -231,7 +231,8 @@ class Restorer:
         """From each block's clues and limits."""
         reach = len(self.arrays["layers.bias"]) + 1 + ROUNDS
         # Rows of the block's number, the syllable's, its form and its case, and their limits.
-        rows, bounds = [], []
+        rows: list[np.ndarray] = []
+        bounds: list[np.ndarray] = []
         for number, (clues, own) in enumerate(blocks):
             seen = np.convolve(own >= 0, np.ones(2 * reach + 1))[reach:-reach].nonzero()[0]
             part = np.zeros((len(seen) + 1, 4), np.int64)
