@@ -80,3 +80,11 @@ def cli(capsys):
         return call.errors if fails else output
 
     return call
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    """What a test draws must not depend on the tests that its worker ran before it."""
+    from thinc.api import fix_random_seed  # Only now: it imports torch, which counts its threads.
+
+    fix_random_seed(0)

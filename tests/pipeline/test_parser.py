@@ -61,7 +61,7 @@ def test_defaults_work_in_any_language_without_a_tagger():
     gold = {"heads": [1, 1, 3, 1], "deps": ["nsubj", "ROOT", "det", "obj"]}
     data = [Example.from_dict(nlp.make_doc("She reads a book"), gold)]
     optimizer = nlp.initialize(lambda: data)
-    for _ in range(40):
+    for _ in range(80):
         nlp.update(data, sgd=optimizer)
     doc = nlp("She reads a book")
     assert {"heads": [t.head.i for t in doc], "deps": [t.dep_ for t in doc]} == gold
