@@ -43,7 +43,6 @@ vars:
   corpus: "../corpus/${vars.name}"
   runs: "../training/${vars.name}"
   never: "--exclude ../corpus/${vars.name}/gold/held-out.conllu ../corpus/${vars.name}/held-out.txt"
-  copy: "import shutil, sys; shutil.copytree(*sys.argv[1:], dirs_exist_ok=True)"
 
 workflows:
   all: [fetch, gold, tokenizer, segment, vectors, trees, teacher, labels, student, entities, evaluate, install]
@@ -106,8 +105,8 @@ commands:
   - name: keep-tokenizer
     help: "Take the tokenizer and the vectors of the pipeline inside the package"
     script:
-      - python -c "${vars.copy}" ../spacy_biaffine/bundled ${vars.runs}/tokenizer
-      - python -c "${vars.copy}" ../spacy_biaffine/bundled ${vars.runs}/vectors
+      - python copy_folder.py ../spacy_biaffine/bundled ${vars.runs}/tokenizer
+      - python copy_folder.py ../spacy_biaffine/bundled ${vars.runs}/vectors
     deps: ["../spacy_biaffine/bundled/tokenizer", "../spacy_biaffine/bundled/vocab"]
     outputs: ["${vars.runs}/tokenizer", "${vars.runs}/vectors"]
 
@@ -145,7 +144,7 @@ commands:
   - name: keep-labels
     help: "Take the committed labels of the teacher"
     script:
-      - python -c "${vars.copy}" labels/teacher ${vars.corpus}/labels
+      - python copy_folder.py labels/teacher ${vars.corpus}/labels
     deps: ["labels/teacher"]
     outputs: ["${vars.corpus}/labels"]
 
@@ -158,7 +157,7 @@ commands:
         --gold ${vars.corpus}/gold/train.conllu --trees ${vars.corpus}/trees/train.conllu --dev ${vars.corpus}/gold/dev.conllu
         --calibration ${vars.runs}/calibration.conllu ${vars.never} ${vars.corpus}/trees/held-out.conllu ${vars.student_options}
       - python -m spacy_biaffine export ${vars.runs}/student ${vars.runs}/parser --half --calibrate ${vars.runs}/calibration.conllu --license "${vars.license}"
-    deps: ["../configs/fast.cfg", "${vars.corpus}/labels", "${vars.corpus}/gold", "${vars.corpus}/trees", "${vars.runs}/tokenizer", "${vars.runs}/vectors"]
+    deps: ["../configs/fast.cfg", "${vars.corpus}/labels", "${vars.corpus}/gold", "${vars.corpus}/trees", "${vars.corpus}/held-out.txt", "${vars.runs}/tokenizer", "${vars.runs}/vectors"]
     outputs: ["${vars.runs}/student", "${vars.runs}/parser/"]
 
   - name: entity-teacher
@@ -188,7 +187,7 @@ commands:
     help: "Replace the pipeline inside the package, and the committed labels of the teacher"
     script:
       - python -m spacy_biaffine export ${vars.runs}/pipeline ../spacy_biaffine/bundled
-      - python -c "${vars.copy}" ${vars.corpus}/labels labels/teacher
+      - python copy_folder.py ${vars.corpus}/labels labels/teacher
     deps: ["${vars.runs}/pipeline", "${vars.corpus}/labels"]
     outputs: ["../spacy_biaffine/bundled", "labels/teacher"]
 
