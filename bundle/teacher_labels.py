@@ -14,7 +14,7 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
-from teacher_opinions import opinions
+from teacher_opinions import PARSER, opinions
 from teacher_sources import SEGMENTED, SOURCES, Texts
 from teacher_standoff import SUFFIX, format_row
 from tree_standoff import checksum
@@ -25,6 +25,7 @@ from spacy_biaffine.cli.options import GpuId, model_choice, output_option, posit
 from spacy_biaffine.io.reading import file_checksum, read_text
 from spacy_biaffine.io.resumable import resumable_folder
 from spacy_biaffine.io.writing import open_output
+from spacy_biaffine.layers.module_feature import shim_of
 from spacy_biaffine.progress import tracked
 from spacy_biaffine.training.distillation import is_prose, resemblance
 from spacy_biaffine.training.raw_text import match_key, read_all
@@ -64,6 +65,10 @@ def choose(texts: Iterable[str], taken: set[str], limit: float, like: Counter[st
 @cache
 def _teacher(model: Path, gpu_id: int) -> Language:
     nlp = model_choice(str(model), "int8" if gpu_id < 0 else None, gpu_id).load()
+    # Unlike the transformer, an ensemble of BiLSTMs is slower in int8.
+    parser: Any = nlp.get_pipe(PARSER)
+    if not shim_of(parser.model).has_array_form:
+        shim_of(parser.model).set_precision("mixed")
     tokenizer: Any = nlp.tokenizer
     # Whoever gives whole sentences needs the trees of chained clauses too.
     tokenizer.segmenter.breaker = None
