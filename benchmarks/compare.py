@@ -38,6 +38,10 @@ from spacy_biaffine.text.normalize import strip_diacritics
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 LATENCY_SENTENCES = 100
 TURNS = 4
+# Short reviews, one to a line.
+REVIEWS = [
+    Path(__file__).parent.parent / f"assets/written/prose/{n}.txt" for n in ("food", "stays")
+]
 
 
 @dataclass
@@ -109,13 +113,15 @@ def time_once(
 ) -> None:
     script = Path(__file__).with_name("measure.py")
     options: Any = {"stdin": PIPE, "stdout": PIPE, "text": True, "env": os.environ | ONE_THREAD}
+    reviews = [line for path in REVIEWS for line in path.read_text("utf-8").splitlines()]
     with ExitStack() as stack:
         processes = []
         for system in systems:
             command = [system.python or sys.executable, script, system.kind, system.model]
             processes.append(stack.enter_context(subprocess.Popen(command, **options)))
-            system.runs.append({"load": ask(processes[-1]), "stages": Counter(), "latencies": []})
-        jobs = ("paragraphs", texts), ("sentences", sentences)
+            times = {"stages": Counter(), "latencies": [], "reviews": 0.0}
+            system.runs.append({"load": ask(processes[-1]), **times})
+        jobs = ("paragraphs", texts), ("sentences", sentences), ("reviews", reviews)
         for turn in range(TURNS):
             for system, process in zip(systems, processes, strict=True):
                 part = slice(turn, system.paragraphs, TURNS)
@@ -125,10 +131,12 @@ def time_once(
                 run = system.runs[-1]
                 run["stages"].update(answer["stages"])
                 run["latencies"] += answer["latencies"]
+                run["reviews"] += answer["reviews"]
                 run["memory"] = answer["memory"]
     for system in systems:
         run = system.runs[-1]
         run["speed"] = sum(words[: system.paragraphs]) / run["stages"].total()
+        run["review speed"] = len(reviews[: system.paragraphs]) / run["reviews"]
         run["latency"] = statistics.median(run["latencies"])
 
 
@@ -141,14 +149,15 @@ def spread(values: list[float], scale: float = 1, digits: int = 0) -> str:
 
 
 def report(systems: list[System]) -> None:
-    timings = "Words/s | One sentence, ms | Load, s"
+    timings = "Words/s | Short reviews/s | One sentence, ms | Load, s"
     print(f"| System | LAS, gold words | LAS, raw | {timings} | Peak MB | Size, MB |")
-    print("| --- " * 8 + "|")
+    print("| --- " * 9 + "|")
     for system in systems:
         cells = [
             system.name,
             *(f"{las:.1f}" for las in system.las.values()),
             spread(system.values("speed")),
+            spread(system.values("review speed")),
             spread(system.values("latency"), 1000, 1),
             spread(system.values("load"), digits=1),
             f"{max(system.values('memory')):,.0f}",
@@ -231,7 +240,7 @@ def main() -> None:
         pairs.append((systems[-1], systems[-2]))
     for ours, other in pairs:
         print(f"\n{ours.name} against {other.name}, run by run:")
-        for key in ("speed", "latency", "load"):
+        for key in ("speed", "review speed", "latency", "load"):
             ratios = [a / b for a, b in zip(ours.values(key), other.values(key), strict=True)]
             print(f"  {key}: {spread(ratios, digits=2)} times")
     plot(systems, arguments.plot)

@@ -1,7 +1,7 @@
 """Time one system in this fresh process, and print the figures as JSON.
 
 Usage: measure.py SYSTEM MODEL. It prints its loading time, then answers each line of standard
-input, a JSON object that holds "paragraphs" and "sentences".
+input, a JSON object that holds "paragraphs", "sentences" and "reviews".
 """
 
 import json
@@ -36,7 +36,7 @@ def load_system(system: str, model: str) -> tuple[Callable[[str], Any], Stages]:
         import spacy_biaffine
 
         nlp = spacy_biaffine.load(model or None, precision=None if system == "default" else system)
-    stages: Stages = {"tokenizer": lambda texts: list(map(nlp.make_doc, texts))}
+    stages: Stages = {"tokenizer": lambda texts: list(nlp.pipe(texts, disable=nlp.pipe_names))}
     for name, pipe in nlp.pipeline:
         stages[name] = lambda docs, pipe=pipe: list(pipe.pipe(docs, batch_size=nlp.batch_size))
     return nlp, stages
@@ -64,7 +64,12 @@ def main(system: str, model: str) -> None:
         for name, stage in stages.items():
             seconds[name], items = timed(stage, items)
         latencies = [timed(parse, sentence)[0] for sentence in job["sentences"]]
-        figures = {"stages": seconds, "latencies": latencies, "memory": peak_megabytes()}
+        items, reviews = job["reviews"], 0.0
+        for stage in stages.values():
+            spent, items = timed(stage, items)
+            reviews += spent
+        figures = {"stages": seconds, "latencies": latencies, "reviews": reviews}
+        figures["memory"] = peak_megabytes()
         print(json.dumps(figures), flush=True)
 
 

@@ -77,6 +77,10 @@ def lesson_loss(nlp: Language, lessons: list[Lesson], is_train: bool = True) -> 
     parser: Any = nlp.get_pipe(PARSER)
     lengths = np.array([len(lesson.typed) for lesson in lessons])
     gold = Analysis(*zip(*(one for lesson in lessons for one in lesson.analyses), strict=True))
+    # A teacher gives a mark that the treebank lacks some word's tag.
+    xpos = [
+        "" if u == "PUNCT" and x.isalpha() else x for u, x in zip(gold.upos, gold.xpos, strict=True)
+    ]
     docs = [_doc(nlp, lessons)]
     (rows,), backprop = parser.model.layers[0](docs, is_train)
     is_word = present(lengths, lengths.max())
@@ -87,7 +91,7 @@ def lesson_loss(nlp: Language, lessons: list[Lesson], is_train: bool = True) -> 
         encoded = network(features, torch.as_tensor(lengths))
         loss = _tree_loss(network, encoded, gold, parser.label_data["DEP"])
         for kind, scores in zip(parser.assigned_tags, network.score_tags(encoded), strict=True):
-            tags = _numbers(gold.upos if kind == "POS" else gold.xpos, parser.label_data[kind])
+            tags = _numbers(gold.upos if kind == "POS" else xpos, parser.label_data[kind])
             loss = loss + _TAG_WEIGHT * cross_entropy(scores, tags)
     if is_train:
         loss.backward()
