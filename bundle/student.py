@@ -38,6 +38,7 @@ from spacy_biaffine.training.raw_text import match_key, read_all
 
 BATCH_WORDS = 2400
 STEPS_PER_SAVE = 1000
+_DROPOUT = 0.02
 _CALIBRATION_SHARES = (85, 15)
 # How often a pass reads each source, if not once.
 _COPIES = {"gold": 3, "restyled": 2, "trees": 4, "written": 2, "marked": 2}
@@ -107,7 +108,11 @@ def main(
     entries = _entries(parts, read_all([*exclude, calibration]))
 
     paths = {"train": gold, "dev": dev, "tokenizer": tokenizer, "vectors": vectors}
-    nlp = init_nlp(make_config(config, {f"paths.{k}": str(path) for k, path in paths.items()}))
+    settings = make_config(config, {f"paths.{key}": str(path) for key, path in paths.items()})
+    # So much text needs little dropout. The saved config keeps its own, for fine-tuning.
+    dropout, settings["options"]["dropout"] = settings["options"]["dropout"], _DROPOUT
+    nlp = init_nlp(settings)
+    nlp.config["options"]["dropout"] = dropout
     parser: Any = nlp.get_pipe(PARSER)
     learned = {one[:4] for entry in entries for one in entry.sentence.analyses}
     upos, xpos, _, relations = zip(*learned, strict=True)
