@@ -109,6 +109,7 @@ _UNIVERSAL_TAGS = {
 _OWN_TAGS = {
     "Adj": "adjective",
     "Adv": "adverb",
+    "Aux": "auxiliary, as the treebank spells AUX once",
     "CC": "coordinating conjunction",
     "Det": "determiner",
     "I": "interjection",

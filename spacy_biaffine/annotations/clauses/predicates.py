@@ -81,6 +81,8 @@ class Predicates:
         if relation not in _CLAUSAL:
             return False
         is_clausal = self._roles[word] in (*_CLAUSAL, "xcomp") or _is_manner(tree, tree.heads[word])
+        # As "trú" in "Nam (45 tuổi, trú ở Huế)".
+        is_clausal |= self._roles[word] == "appos" and tag == "VERB"
         return tree.has(word, "cop", *SUBJECTS) or (tag in VERBAL and is_clausal)
 
     def _verbless_remarks(self) -> Iterator[tuple[int, Subject]]:
@@ -133,7 +135,10 @@ class Predicates:
         if head < 0 or (word not in self.owner and relation not in _SHARE_THE_SUBJECT):
             return None
         bracket = tree.opened[word]
-        if word in self.owner and bracket and tree.opened[head] != bracket:
+        begins_aside = tree.opened[head] != bracket or (
+            relation == "conj" and head not in self.owner
+        )
+        if word in self.owner and bracket and begins_aside:
             if tree.tags[bracket - 1] in ("NOUN", "PROPN"):
                 return self._noun_phrase(bracket - 1, word)
         if tree.tags[head] in ("NOUN", "PROPN", "PRON") and relation in ("acl", "amod", "compound"):
