@@ -106,6 +106,7 @@ export default {
 
   Adj: "tính từ",
   Adv: "phó từ",
+  Aux: "trợ động từ, một cách viết khác của AUX",
   CC: "liên từ đẳng lập",
   Det: "từ hạn định",
   I: "thán từ",
