@@ -5,7 +5,7 @@ import random
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -27,7 +27,7 @@ from spacy_biaffine.io.resumable import resumable_folder
 from spacy_biaffine.io.writing import open_output
 from spacy_biaffine.layers.module_feature import shim_of
 from spacy_biaffine.progress import tracked
-from spacy_biaffine.training.distillation import is_prose, resemblance
+from spacy_biaffine.training.distillation import is_prose, take_new
 from spacy_biaffine.training.raw_text import match_key, read_all
 
 TEXTS_PER_SHARD, _TEXTS_PER_CALL = 1000, 250
@@ -46,20 +46,14 @@ def choose(texts: Iterable[str], taken: set[str], limit: float, like: Counter[st
 
     With `like`, they are prose, and those with a vocabulary like that are preferred.
     """
-    generator, chosen = random.Random(0), []
+    generator = random.Random(0)
     candidates = [(text, _syllables(text)) for text in texts]
     candidates = [pair for pair in candidates if _SHORTEST <= len(pair[1]) <= _LONGEST]
     generator.shuffle(candidates)
     if like:
         candidates = [(text, parts) for text, parts in candidates if is_prose(parts)]
-        score = resemblance(like, [parts for _, parts in candidates], generator)
-        candidates.sort(key=lambda pair: score(pair[1]), reverse=True)
-    for text, parts in candidates:
-        if limit > 0 and (key := match_key(parts)) not in taken:
-            taken.add(key)
-            chosen.append(text)
-            limit -= len(parts)
-    return chosen
+    places = take_new([parts for _, parts in candidates], taken, limit, like, generator)
+    return [candidates[place][0] for place in places]
 
 
 @cache
@@ -96,6 +90,17 @@ def _label(model: Path, gpu_id: int, shard: Shard) -> None:
         file.writelines(_rows(_teacher(model, gpu_id), source, texts))
 
 
+def _label_all(
+    label: Callable[[Shard], None], shards: list[Shard], processes: int
+) -> Iterator[None]:
+    """A worker predicts on one thread, and this process on all."""
+    if processes == 1:
+        yield from map(label, shards)
+        return
+    with multiprocessing.get_context("spawn").Pool(processes) as pool:
+        yield from pool.imap_unordered(label, shards)
+
+
 def main(
     model: Path,
     output: Annotated[Path, output_option()],
@@ -127,11 +132,8 @@ def main(
     identity = {"teacher": [file_checksum(path) for path in sorted(model.glob("*/model"))]}
     with resumable_folder(work, work / ".manifest.json", identity, "*.tsv"):
         missing = [shard for shard in shards if not shard[0].exists()]
-        with multiprocessing.get_context("spawn").Pool(processes) as pool:
-            label = partial(_label, model, gpu_id)
-            # A worker predicts on one thread, and this process on all.
-            done = pool.imap_unordered(label, missing) if processes > 1 else map(label, missing)
-            list(tracked("Labelling", done, unit="shards", total=len(missing)))
+        done = _label_all(partial(_label, model, gpu_id), missing, processes)
+        list(tracked("Labelling", done, unit="shards", total=len(missing)))
     for source in SOURCES:
         with open_output(output / f"{source}{SUFFIX}", make_folders=True) as file:
             for path in (path for path, name, _ in shards if name == source):

@@ -35,9 +35,9 @@ from spacy_biaffine.io.treebanks import read_treebank
 from spacy_biaffine.render.outputs import write_treebanks
 from spacy_biaffine.text.normalize import normalize_word
 from spacy_biaffine.text.segmenter import Segmenter
+from spacy_biaffine.training.distillation import MODEL_LABELLED
 from spacy_biaffine.training.raw_text import match_key, read_all
 
-MODEL_LABELLED = "# source = model-labelled"
 _CLOSING = re.compile(r"[.,;:!?…%)\]”]|[.!?]+")
 _OPENING = ("(", "[", "“")
 

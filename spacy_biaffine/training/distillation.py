@@ -20,6 +20,7 @@ from ..text.normalize import normalize_word
 from ..text.segmenting import format_segmented
 from .raw_text import match_key, read_segmented
 
+MODEL_LABELLED = "# source = model-labelled"
 SENTENCES_PER_SHARD = 2000
 _SHORTEST, _LONGEST = 4, 70
 _MANIFEST = ".manifest.json"
@@ -41,24 +42,41 @@ def select_sentences(
     taken = set(map(match_key, held_out))
     wanted = Counter(normalize_word(word).lower() for sentence in like for word in sentence)
     generator = random.Random(0)
-    chosen = []
+    chosen: list[list[str]] = []
     for text in texts:
         candidates = list(filter(is_prose, read_segmented(text)))
         generator.shuffle(candidates)
-        if wanted:
-            candidates.sort(key=resemblance(wanted, candidates, generator), reverse=True)
-        for sentence in candidates:
-            if words <= 0:
-                break
-            if (key := match_key(sentence)) not in taken:
-                taken.add(key)
-                chosen.append(sentence)
-                words -= len(sentence)
+        needed = words - sum(map(len, chosen))
+        chosen += (candidates[n] for n in take_new(candidates, taken, needed, wanted, generator))
     generator.shuffle(chosen)
     return chosen
 
 
-def resemblance(
+def take_new(
+    candidates: list[list[str]],
+    taken: set[str],
+    words: float,
+    wanted: Counter[str],
+    generator: random.Random,
+) -> Iterator[int]:
+    """The places of about `words` words of candidates whose keys `taken` lacks, and then gains.
+
+    Those with a vocabulary like the `wanted` one, if there is any, come first.
+    """
+    places = list(range(len(candidates)))
+    if wanted:
+        score = _resemblance(wanted, candidates, generator)
+        places.sort(key=lambda place: score(candidates[place]), reverse=True)
+    for place in places:
+        if words <= 0:
+            return
+        if (key := match_key(candidates[place])) not in taken:
+            taken.add(key)
+            words -= len(candidates[place])
+            yield place
+
+
+def _resemblance(
     wanted: Counter[str], candidates: list[list[str]], generator: random.Random
 ) -> Callable[[list[str]], float]:
     """The mean chance that a word comes from the treebank and not the text, plus some noise."""
@@ -101,5 +119,5 @@ def _label_shard(
         labelled.append(sentence)
         for row in sentence.rows:
             row[FORM] = normalize_word(row[FORM])
-        sentence.comments = ["# source = model-labelled"]
+        sentence.comments = [MODEL_LABELLED]
     write_treebanks([(shard, labelled)])
