@@ -89,9 +89,7 @@ commands:
     help: "Split the raw text into words with the new tokenizer"
     script:
       - python -m spacy_biaffine segment "${vars.text}" --model ${vars.runs}/tokenizer -o ${vars.corpus}/words/text.txt
-      - python -m spacy_biaffine segment "${vars.texts}/everyday.txt" --input-format lines --model ${vars.runs}/tokenizer -o ${vars.corpus}/words/everyday.txt
-      - python -m spacy_biaffine segment "${vars.texts}/law.txt" --input-format lines --model ${vars.runs}/tokenizer -o ${vars.corpus}/words/law.txt
-    deps: ["${vars.text}/", "${vars.texts}/", "${vars.runs}/tokenizer"]
+    deps: ["${vars.text}/", "${vars.runs}/tokenizer"]
     outputs: ["${vars.corpus}/words"]
 
   - name: vectors
