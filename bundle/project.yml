@@ -18,8 +18,8 @@ vars:
   tree_labels: "labels/trees"
   # The folder of the pipeline that labels the text. `all` trains it, and `distil` takes yours.
   teacher: "../training/${vars.name}/teacher"
-  encoder: "FacebookAI/xlm-roberta-base"
-  members: 4
+  encoder: "FacebookAI/xlm-roberta-large"
+  members: 3
   teacher_steps: 3600
   teacher_overrides: ""
   # How many syllables of `text` the teacher labels, and in how many processes.
@@ -36,6 +36,7 @@ vars:
   entity_labels: "labels/entities"
   entity_source: "../training/${vars.name}/parser"
   entity_options: ""
+  entity_encoder: "FacebookAI/xlm-roberta-base"
   entity_shards: 20
   gpu: -1
   license: "CC BY-SA 4.0"
@@ -45,8 +46,8 @@ vars:
   never: "--exclude ../corpus/${vars.name}/gold/held-out.conllu ../corpus/${vars.name}/held-out.txt"
 
 workflows:
-  all: [fetch, gold, tokenizer, segment, vectors, trees, teacher, labels, student, entities, evaluate, install]
-  build: [fetch, gold, tokenizer, segment, vectors, trees, teacher, labels, student, entities, evaluate]
+  all: [fetch, gold, plain, tokenizer, vectors, trees, teacher, labels, student, entities, evaluate, install]
+  build: [fetch, gold, plain, tokenizer, vectors, trees, teacher, labels, student, entities, evaluate]
   parser: [fetch, gold, keep-tokenizer, trees, teacher, labels, student, entities, evaluate]
   distil: [fetch, gold, keep-tokenizer, trees, labels, student, entities, evaluate]
   rebuild: [fetch, gold, keep-tokenizer, trees, keep-labels, student, entities, evaluate]
@@ -72,32 +73,31 @@ commands:
     deps: ["${vars.train}/", "${vars.dev}/", "${vars.test}/", "${vars.texts}/"]
     outputs: ["${vars.corpus}/gold", "${vars.corpus}/held-out.txt"]
 
-  - name: tokenizer
-    help: "Train the word boundaries, the restorer and the sentence breaker, on text that pyvi's weights segment"
+  - name: plain
+    help: "Split the raw text into words with pyvi's weights"
     script:
       - python -m spacy_biaffine segment "${vars.text}" --plain -o ${vars.corpus}/plain/text.txt
       - python -m spacy_biaffine segment "${vars.texts}/everyday.txt" --input-format lines --plain -o ${vars.corpus}/plain/everyday.txt
       - python -m spacy_biaffine segment "${vars.texts}/law.txt" --input-format lines --plain -o ${vars.corpus}/plain/law.txt
       - python -m spacy_biaffine segment "${vars.texts}/english.txt" --input-format lines --plain -o ${vars.corpus}/plain/english.txt
+    deps: ["${vars.text}/", "${vars.texts}/"]
+    outputs: ["${vars.corpus}/plain"]
+
+  - name: tokenizer
+    help: "Train the word boundaries, the restorer and the sentence breaker"
+    script:
       - >-
         python tokenizer.py ${vars.corpus}/plain -o ${vars.runs}/tokenizer --gold ${vars.corpus}/gold/train.conllu --written "${vars.written}"
         --texts "${vars.texts}" ${vars.never} --steps ${vars.boundary_steps} --epochs ${vars.restorer_epochs} --breaker-steps ${vars.breaker_steps}
-    deps: ["${vars.text}/", "${vars.texts}/", "${vars.written}/", "${vars.corpus}/gold", "${vars.corpus}/held-out.txt"]
-    outputs: ["${vars.corpus}/plain", "${vars.runs}/tokenizer"]
-
-  - name: segment
-    help: "Split the raw text into words with the new tokenizer"
-    script:
-      - python -m spacy_biaffine segment "${vars.text}" --model ${vars.runs}/tokenizer -o ${vars.corpus}/words/text.txt
-    deps: ["${vars.text}/", "${vars.runs}/tokenizer"]
-    outputs: ["${vars.corpus}/words"]
+    deps: ["${vars.corpus}/plain", "${vars.texts}/", "${vars.corpus}/gold", "${vars.written}/", "${vars.corpus}/held-out.txt"]
+    outputs: ["${vars.runs}/tokenizer"]
 
   - name: vectors
     help: "Train static vectors, and keep the commonest words"
     script:
-      - python -m spacy_biaffine train-vectors ${vars.corpus}/words/text.txt ${vars.corpus}/vectors.bin --min-count ${vars.min_count}
+      - python -m spacy_biaffine train-vectors ${vars.corpus}/plain/text.txt ${vars.corpus}/vectors.bin --min-count ${vars.min_count}
       - python -m spacy_biaffine convert-vectors ${vars.corpus}/vectors.bin ${vars.runs}/vectors --max-words 25000 --width ${vars.vector_width}
-    deps: ["${vars.corpus}/words"]
+    deps: ["${vars.corpus}/plain/text.txt"]
     outputs: ["${vars.corpus}/vectors.bin", "${vars.runs}/vectors"]
 
   - name: keep-tokenizer
@@ -163,7 +163,7 @@ commands:
     script:
       - >-
         python entity_teacher.py "${vars.entity_source}" -o "${vars.entity_labels}/teacher/labels.tsv" --labels "${vars.entity_labels}" --assets ../assets
-        --exclude ${vars.corpus}/gold/held-out.conllu --work ${vars.runs}/entity-teacher --encoder "${vars.encoder}" --shards ${vars.entity_shards}
+        --exclude ${vars.corpus}/gold/held-out.conllu --work ${vars.runs}/entity-teacher --encoder "${vars.entity_encoder}" --shards ${vars.entity_shards}
     deps: ["${vars.entity_source}/", "${vars.entity_labels}/", "${vars.corpus}/gold"]
     outputs: ["${vars.runs}/entity-teacher", "${vars.entity_labels}/teacher/labels.tsv"]
 

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from .running import product_type
+
 
 class Convolutions(nn.Module):
     """As `text.convolution.convolve`."""
@@ -15,12 +17,12 @@ class Convolutions(nn.Module):
     def forward(self, states: Tensor, is_text: Tensor) -> Tensor:
         """states: [position, width]. Texts lie end to end, and do not see across a gap."""
         keep = is_text[:, None].to(states.dtype)
-        for weight, bias in zip(self.weight, self.bias, strict=True):
+        kind = product_type(states.device) if self.training else states.dtype
+        for weight, bias in zip(self.weight.to(kind), self.bias.to(kind), strict=True):
             states = states * keep
-            padded = nn.functional.pad(states, (0, 0, 1, 1))
-            before, own, after = weight.chunk(3)
-            change = torch.addmm(bias, states, own).addmm(padded[:-2], before)
-            states = states + change.addmm(padded[2:], after).relu()
+            padded = nn.functional.pad(states.to(kind), (0, 0, 1, 1))
+            windows = torch.cat([padded[:-2], padded[1:-1], padded[2:]], dim=1)
+            states = states + torch.addmm(bias, windows, weight).relu()
         return states
 
 

@@ -19,6 +19,11 @@ def _has_fast_bfloat16(device_type: str) -> bool:
     return device_type == "cpu" and has_instructions()
 
 
+def product_type(device: torch.device) -> torch.dtype:
+    """The quickest for training's matrix products."""
+    return torch.bfloat16 if _has_fast_bfloat16(device.type) else torch.float32
+
+
 def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocast:
     """bfloat16 products where the hardware has them, and float32 elsewhere."""
     return torch.autocast(device.type, torch.bfloat16, enabled and _has_fast_bfloat16(device.type))
