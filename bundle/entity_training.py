@@ -13,7 +13,8 @@ from spacy.util import minibatch
 
 from spacy_biaffine.annotations.entities import Entity
 from spacy_biaffine.evaluation.entities import count_spans
-from spacy_biaffine.layers.words import batch_by_area
+from spacy_biaffine.layers.entity_head import word_hashes
+from spacy_biaffine.layers.words import Spellings, batch_by_area
 from spacy_biaffine.nn.network import cross_entropy
 from spacy_biaffine.progress import progress
 from spacy_biaffine.runtime.backend import present
@@ -85,7 +86,8 @@ def _encode(nlp: Language, texts: list[Labelled], feature: Any) -> Encoded:
         [rows[present(batch.head_inputs.lengths, rows.shape[1])] for rows in batch.head_inputs[:3]]
         for batch in batches
     ]
-    states, features, hashes = (np.concatenate(rows)[order] for rows in zip(*unpadded, strict=True))
+    states, features, tokens = (np.concatenate(rows)[order] for rows in zip(*unpadded, strict=True))
+    hashes, places = word_hashes(Spellings(docs))
     if feature:
         features = np.concatenate(feature.predict(docs))[sentences.tokens]
     tables = (doc.to_array(["IDX", "LENGTH", "IS_SPACE"]).astype(np.int32) for doc in docs)
@@ -97,7 +99,7 @@ def _encode(nlp: Language, texts: list[Labelled], feature: Any) -> Encoded:
     return Encoded(
         states.astype(np.float16),
         features.astype(np.float16),
-        hashes,
+        hashes[places[tokens]],
         *map(np.concatenate, (offsets, outputs)),
         sentences.lengths,
         np.array(list(map(len, offsets))),

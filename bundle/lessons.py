@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from recutting import recut
 from spacy.util import minibatch
 from teacher_standoff import Analysis, Taught
 
@@ -15,11 +16,11 @@ from spacy_biaffine.text.spelling.spoiling import draw_habit, spoil
 from spacy_biaffine.training.augmenting import basic, informal
 
 _LONGEST_JOINED = 50
-_SENTENCES_PER_SORT = 6000
+_SENTENCES_PER_CALL, _SENTENCES_PER_SORT = 500, 6000
 _CASES = {"lowercase": 0.135, "title-case": 0.015, "uppercase": 0.01}
 _SPELLINGS = {"no-diacritics": 0.2, "chat": 0.03}
-# How often the tokenizer may restore each: a user can turn it off, or give a Doc of words.
-_RESTORED = {"none": 0.95, "no-diacritics": 0.95, "chat": 0.5}
+# How often the tokenizer reads each: a user can turn restoring off, or give a Doc of words.
+_TOKENIZED = {"none": 0.95, "no-diacritics": 0.95, "chat": 0.5}
 
 
 class Lesson(NamedTuple):
@@ -94,15 +95,26 @@ def _changed(entry: Entry, other: Entry) -> Taught:
     return sentence
 
 
+def _typed(entry: Entry, other: Entry) -> tuple[Taught, bool]:
+    """The sentence as someone types it, and whether it goes through the tokenizer."""
+    words, analyses = _changed(entry, other)
+    case, spelling = draw_habit(_CASES), draw_habit(_SPELLINGS)
+    is_clean = entry.is_edited and case == spelling == "none"
+    is_read = not is_clean and random.random() < _TOKENIZED[spelling]
+    return Taught(spoil(words, case, spelling), analyses), is_read
+
+
 def lessons(entries: Sequence[Entry], segmenter: Segmenter) -> Iterator[Lesson]:
     while True:
-        for entry in random.sample(entries, len(entries)):
-            words, analyses = _changed(entry, random.choice(entries))
-            spelling = draw_habit(_SPELLINGS)
-            typed = spoil(words, draw_habit(_CASES), spelling)
-            is_clean = entry.is_edited and spelling == "none"
-            is_read = not is_clean and random.random() < _RESTORED[spelling]
-            yield Lesson(typed, segmenter.read_words(typed) if is_read else {}, analyses)
+        for part in minibatch(random.sample(entries, len(entries)), _SENTENCES_PER_CALL):
+            typed = [_typed(entry, random.choice(entries)) for entry in part]
+            texts = (" ".join(sentence.words) for sentence, is_read in typed if is_read)
+            found = iter(segmenter.split_all(texts))
+            for sentence, is_read in typed:
+                if is_read and (cut := recut(sentence, (tokens := next(found)).words)):
+                    yield Lesson(cut.words, tokens.readings, cut.analyses)
+                else:
+                    yield Lesson(sentence.words, {}, sentence.analyses)
 
 
 def batch_lessons(stream: Iterator[Lesson], words: int) -> Iterator[list[Lesson]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import count, filterfalse
 from typing import Any, Generic, TypeVar
 
 Key = TypeVar("Key")
@@ -63,10 +64,8 @@ class Cache(Generic[Key, Value]):
         """The same, but `compute` gets a place in `keys` for each that is missing."""
         # Another thread may replace the entries, but never empties them.
         entries = self._entries = self._entries if len(self._entries) < self.size else {}
-        values: list[Any] = list(map(entries.get, keys))
-        if places := [place for place, value in enumerate(values) if value is None]:
-            missing = {keys[place]: place for place in places}
-            entries.update(list(zip(missing, compute(list(missing.values())), strict=True)))
-            for place in places:
-                values[place] = entries[keys[place]]
-        return values
+        places = dict(zip(keys, count()))
+        if missing := list(filterfalse(entries.__contains__, places)):
+            found = compute(list(map(places.__getitem__, missing)))
+            entries.update(list(zip(missing, found, strict=True)))
+        return list(map(entries.__getitem__, keys))

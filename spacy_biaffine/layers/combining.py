@@ -161,13 +161,13 @@ class Gathered:
         return self.table.take(self.places[tokens], axis=0)
 
 
-def gather(model: Model, docs: list[Doc]) -> Gathered | None:
+def gather(model: Model, spellings: Spellings) -> Gathered | None:
     """The predictions of a feature that is cached by word."""
-    return _look_up(model, docs, is_train=False)[0] if model.name == "cached_by_word" else None
+    return _look_up(model, spellings, False)[0] if model.name == "cached_by_word" else None
 
 
 def _by_word(model: Model, docs: list[Doc], is_train: bool) -> _Result:
-    rows, backprop = _look_up(model, docs, is_train)
+    rows, backprop = _look_up(model, Spellings(docs), is_train)
     return split_by_doc(rows[:], docs), backprop
 
 
@@ -176,15 +176,14 @@ def _merged(word: Word) -> Word:
     return _EMOJI if is_emoji(word[0]) or is_tag(word[0]) else word
 
 
-def _look_up(model: Model, docs: list[Doc], is_train: bool) -> tuple[Gathered, Callable]:
-    spellings = Spellings(docs)
+def _look_up(model: Model, spellings: Spellings, is_train: bool) -> tuple[Gathered, Callable]:
     ops, feature, cache = model.ops, model.layers[0], model.shims[0]
     assert isinstance(cache, _WordCache)
-    tokens, numbers = spellings.distinct()
+    tokens, numbers = spellings.distinct
     places = ops.asarray(numbers)
 
     def word_list(chosen: Iterable[int]) -> list[Doc]:
-        words = spellings.words([tokens[number] for number in chosen])
+        words = list(map(spellings.distinct_words.__getitem__, chosen))
         if cache.merge_emoji:
             words = list(map(_merged, words))
         return [WordList(spellings.vocab, words)]

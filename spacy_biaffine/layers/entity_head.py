@@ -4,31 +4,22 @@ It is the model's second shim, which has no weights until it has a label. It rea
 states as arrays, so learning entities never changes a tree.
 """
 
-import re
-import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
-from zlib import crc32
 
 import numpy as np
 from thinc.api import Model
 
-from ..caching import Cache
 from ..errors import InputError
 from ..runtime.backend import parse_layers
 from ..runtime.entity_head import ArrayEntityHead
 from ..tasks.entities.tagging import output_count
-from ..tasks.layout import Batch, Sentences
-from ..text.normalize import strip_diacritics
+from ..tasks.layout import Batch
 from .blocks import Block
 from .shim import Precision, WeightsShim
-from .words import Spellings, Word, word_shape
-
-_HASHES = struct.Struct("<8i")
-_DIGIT = re.compile(r"\d")
-# By the key of a spelling.
-_hashes: Cache[int, bytes] = Cache(100_000)
+from .spelling import MARKED_BARE, spelling_hashes
+from .words import Spellings
 
 
 class EntityShim(WeightsShim):
@@ -72,58 +63,59 @@ def build_head(model: Model, label_count: int, *, keep: bool) -> None:
         weights[name][: len(old)] = old
 
 
-def _hash_word(word: Word) -> bytes:
-    """A name that the restorer missed or misread still shares the hashes without diacritics."""
-    _, form, is_restored = word
-    lower = _DIGIT.sub("0", form.lower())
-    bare = strip_diacritics(lower)
-    first, last = lower.partition(" ")[0], lower.rpartition(" ")[2]
-    pieces = lower, bare, first, last, bare.rpartition(" ")[2], bare[:3], bare[-3:]
-    shape = word_shape(form) + "\n" * is_restored
-    hashes = [crc32(f"{kind}{piece}".encode()) >> 1 for kind, piece in enumerate((*pieces, shape))]
-    return _HASHES.pack(*hashes)
-
-
-def word_hashes(sentences: Sentences) -> np.ndarray:
-    """[token, hash]"""
-    spellings = Spellings(sentences.docs)
-    packed = _hashes.look_up_at(
-        spellings.keys.tolist(), lambda new: map(_hash_word, spellings.words(new))
-    )
-    return np.frombuffer(b"".join(packed), "<i4").reshape(len(packed), -1)
-
-
 class HeadInputs(NamedTuple):
-    """Each but the lengths is [batch, word, any]."""
-
+    # Both [batch, word, any].
     states: np.ndarray
     features: np.ndarray
-    hashes: np.ndarray
+    # [batch, word]: its number among the tokens.
+    tokens: np.ndarray
     lengths: np.ndarray
 
 
-def _tensors(head: WeightsShim, inputs: HeadInputs) -> list[Any]:
+def word_hashes(spellings: Spellings) -> tuple[np.ndarray, np.ndarray]:
+    """[distinct word, hash], and each token's row."""
+    return spelling_hashes(spellings.distinct_words)[:, :MARKED_BARE], spellings.distinct[1]
+
+
+def _tensors(head: WeightsShim, inputs: HeadInputs, hashes: np.ndarray, rows: np.ndarray) -> Any:
     import torch
 
-    return [torch.as_tensor(array, device=head.device) for array in inputs]
+    arrays = inputs._replace(tokens=hashes[rows[inputs.tokens]])
+    return [torch.as_tensor(array, device=head.device) for array in arrays]
 
 
-def head_scores(head: WeightsShim, inputs: HeadInputs) -> np.ndarray:
-    """[word, output]"""
-    if runtime := head.runtime:
-        return runtime(*inputs)
-    with head.running(is_train=False) as module:
-        return module(*_tensors(head, inputs)).float().cpu().numpy()
+def head_scorer(head: WeightsShim, spellings: Spellings) -> Callable[[HeadInputs], np.ndarray]:
+    """For batches of these tokens. It gives [word, output]."""
+    hashes, rows = word_hashes(spellings)
+    runtime = head.runtime
+    embedded = runtime.embed(hashes) if runtime else hashes
+
+    def score(inputs: HeadInputs) -> np.ndarray:
+        if runtime:
+            states, features, tokens, lengths = inputs
+            return runtime(states, features, embedded.take(rows.take(tokens), axis=0), lengths)
+        with head.running(is_train=False) as module:
+            return module(*_tensors(head, inputs, hashes, rows)).float().cpu().numpy()
+
+    return score
 
 
-def head_loss(head: WeightsShim, batches: Iterable[Batch], gold: np.ndarray, is_train: bool) -> Any:
+def head_loss(
+    head: WeightsShim,
+    spellings: Spellings,
+    batches: Iterable[Batch],
+    gold: np.ndarray,
+    is_train: bool,
+) -> Any:
     """Summed over the words whose output is known. gold: [word]"""
     import torch
 
     from ..nn.network import cross_entropy
 
+    hashes = word_hashes(spellings)
     with head.running(is_train) as module:
         targets = torch.as_tensor(gold, device=head.device)
         return sum(
-            cross_entropy(module(*_tensors(head, b.head_inputs)), targets[b.words]) for b in batches
+            cross_entropy(module(*_tensors(head, b.head_inputs, *hashes)), targets[b.words])
+            for b in batches
         )

@@ -18,10 +18,10 @@ from ..tasks.layout import Batch, Parse, Sentences, join_docs, split_by_doc
 from ..tasks.protocol import Task
 from .blocks import Block
 from .combining import gather
-from .entity_head import EntityShim, HeadInputs, head_loss, head_of, head_scores, word_hashes
+from .entity_head import EntityShim, HeadInputs, head_loss, head_of, head_scorer
 from .module_feature import shim_of
 from .shim import Precision, WeightsShim
-from .words import attribute_array, padded_batches
+from .words import Spellings, attribute_array, padded_batches
 
 PARSER_LAYER = "biaffine_parser"
 _NO_PAIRS = np.zeros((0, 4), np.int64)
@@ -134,18 +134,21 @@ def _forward(
         raise InputError("second_order_steps is for biaffine_graph_parser alone.")
     if sentences.tags is not None:
         return _loss(model, task, sentences, max_words, is_train)
-    with encoding(model, task, sentences, max_words) as batches:
-        return _predict(model, task, sentences, batches), lambda _: []
+    spellings = Spellings(sentences.docs)
+    with encoding(model, task, sentences, max_words, spellings) as batches:
+        score_entities = head_scorer(head_of(model), spellings) if sentences.has_entities else None
+        return _predict(task, sentences, batches, score_entities), lambda _: []
 
 
 @contextmanager
 def encoding(
-    model: Model, task: Task, sentences: Sentences, area: int
+    model: Model, task: Task, sentences: Sentences, area: int, spellings: Spellings | None = None
 ) -> Iterator[Iterable[Batch]]:
     """The sentences as prediction encodes them."""
     shim, docs = shim_of(model), sentences.docs
     if runtime := shim.runtime:
-        rows = gather(model.layers[0], docs) or _join_features(model, docs, is_train=False)[0]
+        gathered = gather(model.layers[0], spellings or Spellings(docs))
+        rows = gathered or _join_features(model, docs, is_train=False)[0]
         yield _batches(runtime, rows, task, sentences, area)
         return
     rows, _ = _join_features(model, docs, is_train=False)
@@ -172,7 +175,8 @@ def _loss(
                 loss = loss + task.loss(scores, scores.tensor(batch.pairs))
                 loss = loss + scores.tag_loss(tags[batch.words])
     if sentences.entities is not None:
-        loss = loss + head_loss(head_of(model), batches, sentences.entities, is_train)
+        spellings = Spellings(sentences.docs)
+        loss = loss + head_loss(head_of(model), spellings, batches, sentences.entities, is_train)
 
     def backprop(d_loss: float) -> list[Doc]:
         (loss * d_loss).backward()
@@ -195,7 +199,6 @@ def _batches(
 ) -> Iterator[Batch]:
     """Encode the sentences in batches of similar lengths. features: [token, width]."""
     tags = _tag_rows(sentences.docs) if backend.reads_tags else None
-    hashes = word_hashes(sentences) if sentences.has_entities else None
     options = {"fenceposts": task.scores_fenceposts, "keep_states": sentences.has_entities}
     for words, lengths in padded_batches(sentences.lengths, area):
         tokens, first_words = sentences.tokens.take(words), words[:, 0]
@@ -206,10 +209,9 @@ def _batches(
             first_words,
             _pairs_in(sentences, first_words) if len(sentences.pairs) else _NO_PAIRS,
         )
-        if hashes is not None:
+        if sentences.has_entities:
             rows = rows if isinstance(rows, np.ndarray) else rows.detach().cpu().numpy()
-            spelling = hashes.take(tokens, axis=0)
-            batch.head_inputs = HeadInputs(batch.scores.word_states(), rows, spelling, lengths)
+            batch.head_inputs = HeadInputs(batch.scores.word_states(), rows, tokens, lengths)
         yield batch
 
 
@@ -221,7 +223,9 @@ def _pairs_in(sentences: Sentences, first_words: np.ndarray) -> np.ndarray:
     return np.column_stack([rows, pairs[inside, 0] - starts[inside] + 1, pairs[inside, 1:]])
 
 
-def _predict(model: Model, task: Task, sentences: Sentences, batches: Iterable[Batch]) -> Parse:
+def _predict(
+    task: Task, sentences: Sentences, batches: Iterable[Batch], score_entities: Callable | None
+) -> Parse:
     tags = np.empty((len(sentences.tokens), len(sentences.tag_kinds)), np.int64)
     chances = np.zeros((len(sentences.tokens), 2))
     entities = np.empty(len(sentences.tokens), np.int64) if sentences.has_entities else None
@@ -236,8 +240,8 @@ def _predict(model: Model, task: Task, sentences: Sentences, batches: Iterable[B
         for column, scores in enumerate(batch.tag_scores):
             best = choice.tags if sentences.tag_kinds[column] == "POS" else None
             tags[:, column][batch.words] = scores.argmax(axis=1) if best is None else best
-        if entities is not None:
-            found = head_scores(head_of(model), batch.head_inputs)
+        if score_entities and entities is not None:
+            found = score_entities(batch.head_inputs)
             entities[batch.words] = decode(found, batch.head_inputs.lengths)
     joined = np.concatenate(pairs)
     return Parse(joined.take(joined[:, 0].argsort(kind="stable"), axis=0), chances, tags, entities)

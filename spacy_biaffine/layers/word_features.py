@@ -19,7 +19,8 @@ from .blocks import Block
 from .combining import concatenate
 from .module_feature import Call, Feature, module_feature, shim_of
 from .shim import WeightsShim
-from .words import are_restored, attribute_array, word_forms, word_shape
+from .spelling import FIRST, LAST, LOWER, MARKED_BARE, SHAPE, spelling_hashes
+from .words import attribute_array, word_forms, word_shape, words_read
 
 _FORM_ATTRIBUTES: dict[str, Callable[[str], str]] = {
     "WORD": str,
@@ -29,6 +30,10 @@ _FORM_ATTRIBUTES: dict[str, Callable[[str], str]] = {
     "SHAPE": word_shape,
 }
 _DOC_ATTRIBUTES = ("POS", "TAG", "LEMMA", "MORPH", "STYLE")
+# For each slot of `spelling`: its hash, and its share of the rows. The word itself has two.
+_SLOTS, _SHARES = [LOWER, LOWER, FIRST, LAST, MARKED_BARE, SHAPE], np.array([24, 24, 8, 8, 15, 1])
+# [row, slot]: odd numbers, which turn one hash into unrelated ones.
+_MULTIPLIERS = np.array([pow(0x9E3779B1, n, 2**32) for n in range(1, 13)]).reshape(2, -1)
 _CHARACTERS = 1021
 _CHARACTERS_PER_END = 12
 _WORDS_PER_CALL = 4096
@@ -83,9 +88,36 @@ def _hash_rows(
         if attribute == "LEMMA":
             values = [normalize_word(value.lower() if lowercase else value) for value in values]
     if marks:
-        values = [f"{v}\n" if r else v for v, r in zip(values, are_restored(docs), strict=True)]
+        values = [v + "\n" * word[2] for v, word in zip(values, words_read(docs), strict=True)]
     hashes = np.frombuffer(b"".join(map(_hash, values)), "<u4").reshape(-1, 2)
     yield np.arange(len(hashes)), (hashes.astype(np.int64) % rows,)
+
+
+def spelling(
+    width: int = 32, rows: int = 80_000, dropout: float = 0.08, lowercase: bool = False
+) -> Feature:
+    """Hashed embeddings of a word, its first and last syllable, its bare form and its shape.
+
+    Each has `width` channels, and the word twice as many. `dropout` drops them one by one.
+    """
+    sizes = rows * _SHARES // _SHARES.sum()
+    if not sizes.all():
+        raise InputError(f"Spelling needs at least {_SHARES.sum()} rows, not {rows}.")
+    settings = {"rows": rows, "width": width, "dropout": dropout}
+    block = Block("embeddings:HashEmbedding", "word_tables:ArrayHashEmbedding", settings)
+    prepare = partial(_spelling_rows, sizes, sizes.cumsum() - sizes, lowercase)
+    return module_feature("spelling", _shim(block), prepare, _build, width * len(_SLOTS))
+
+
+def _spelling_rows(
+    sizes: np.ndarray, firsts: np.ndarray, lowercase: bool, model: Model, docs: list[Doc]
+) -> Iterator[Call]:
+    """[token, 2, slot]"""
+    words = words_read(docs)
+    if lowercase:
+        words = [(meant, form.lower(), is_restored) for meant, form, is_restored in words]
+    hashes = spelling_hashes(words).take([_SLOTS], axis=1)
+    yield np.arange(len(hashes)), ((hashes * _MULTIPLIERS >> 24) % sizes + firsts,)
 
 
 def character_cnn(
@@ -122,11 +154,21 @@ def word_and_characters(width: int = 100, rows: int = 20_000, dropout: float = 0
 def find_vector_row(vocab: Vocab, word: str) -> int | None:
     """The row of a normalised word's vector, whether the keys use spaces or `_`."""
     rows, strings = vocab.vectors.key2row, vocab.strings
+    if (row := rows.get(strings[word])) is not None or (word.islower() and " " not in word):
+        return row
     lower = word.lower()
-    for key in dict.fromkeys((word, word.replace(" ", "_"), lower, lower.replace(" ", "_"))):
+    for key in (word.replace(" ", "_"), lower, lower.replace(" ", "_")) if " " in word else (lower,):
         if (row := rows.get(strings[key])) is not None:
             return row
     return None
+
+
+def _vector_rows(vocab: Vocab, word: str) -> list[int]:
+    """An unknown word gets the sum of its syllables' vectors."""
+    if (row := find_vector_row(vocab, word)) is not None:
+        return [row]
+    rows = [find_vector_row(vocab, part) for part in word.split()] if " " in word else []
+    return [row for row in rows if row is not None]
 
 
 def static_vectors(lowercase: bool = False) -> Feature:
@@ -147,23 +189,13 @@ def _look_up_vectors(
     if vectors.mode == "floret":
         output = model.ops.asarray2f(vectors.get_batch(words))
     else:
-        found = [find_vector_row(vocab, word) for word in words]
+        found = [_vector_rows(vocab, word) for word in words]
         table: Any = vectors.data
-        output = model.ops.asarray2f(table.take([row or 0 for row in found], axis=0))
-        # An unknown word gets the sum of its syllables' vectors.
-        unknown = [index for index, row in enumerate(found) if row is None]
-        if unknown:
-            output[unknown] = 0
-        if parts := [
-            (index, row)
-            for index in unknown
-            if " " in words[index]
-            for syllable in words[index].split()
-            if (row := find_vector_row(vocab, syllable)) is not None
-        ]:
-            indices, rows = map(list, zip(*parts, strict=True))
-            model.ops.scatter_add(
-                output, model.ops.asarray1i(indices), model.ops.asarray2f(table[rows])
-            )
-    output *= 0.5 / (model.ops.xp.sqrt((output**2).mean(axis=1, keepdims=True)) + 1e-8)
+        output = table.take([rows[0] if rows else 0 for rows in found], axis=0)
+        for index, rows in enumerate(found):
+            if len(rows) != 1:
+                output[index] = sum(table[row] for row in rows)
+        output = model.ops.asarray2f(output)
+    squares = model.ops.xp.einsum("ij,ij->i", output, output)
+    output /= (4 / output.shape[1] * squares[:, None]) ** 0.5 + 2e-8
     return split_by_doc(output, docs), lambda d_outputs: []

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -52,6 +52,7 @@ class Spellings:
         self._parts = attribute_array(docs, [ORTH, NORM if self.vocab.lang == "vi" else ORTH])
         self.keys: np.ndarray = self._parts.dot(_MIXER)
 
+    @cached_property
     def distinct(self) -> tuple[list[int], np.ndarray]:
         """A token of each distinct word, and for every token its word's place among those."""
         order = self.keys.argsort()
@@ -60,6 +61,10 @@ class Spellings:
         places = np.empty(len(order), np.int64)
         places[order] = is_first.cumsum() - 1
         return order[is_first].tolist(), places
+
+    @cached_property
+    def distinct_words(self) -> list[Word]:
+        return self.words(self.distinct[0])
 
     def _read(self, tokens: list[int]) -> Iterator[Word]:
         strings = self.vocab.strings
@@ -93,25 +98,25 @@ class WordList(Doc):
     """Words out of context, whose forms are found once for all features."""
 
     def __init__(self, vocab: Vocab, words: list[Word]) -> None:
-        meant, self.forms, self.restored = map(list, zip(*words, strict=True))
+        meant, forms, _ = zip(*words, strict=True)
         super().__init__(vocab, words=meant)
-        self.lower_forms = list(map(str.lower, self.forms))
+        self.words, self.forms = words, list(forms)
 
 
 def word_forms(docs: Sequence[Doc], lowercase: bool = False) -> list[str]:
     """The normalised and restored form of every token in `docs`."""
     if len(docs) == 1 and isinstance(words := docs[0], WordList):
-        return words.lower_forms if lowercase else words.forms
-    forms = Spellings(docs).forms()
+        forms = words.forms
+    else:
+        forms = Spellings(docs).forms()
     return list(map(str.lower, forms)) if lowercase else forms
 
 
-def are_restored(docs: Sequence[Doc]) -> list[bool]:
-    """For every token, whether it is read as another word than was typed."""
+def words_read(docs: Sequence[Doc]) -> list[Word]:
+    """For every token in `docs`."""
     if len(docs) == 1 and isinstance(words := docs[0], WordList):
-        return words.restored
-    words_read = Spellings(docs).words(list(range(sum(map(len, docs)))))
-    return [is_restored for _, _, is_restored in words_read]
+        return words.words
+    return Spellings(docs).words(list(range(sum(map(len, docs)))))
 
 
 def attribute_array(docs: Sequence[Doc], attributes: Any) -> np.ndarray:

@@ -7,15 +7,19 @@ from torch import Tensor, nn
 class HashEmbedding(nn.Module):
     """The sum of a value's rows. Two values seldom share all of theirs."""
 
-    def __init__(self, *, rows: int, width: int) -> None:
+    def __init__(self, *, rows: int, width: int, dropout: float = 0.0) -> None:
         super().__init__()
+        self.dropout = dropout
         self.table = nn.Embedding(rows, width)
         # Rows that training never reaches stay close to zero.
         nn.init.normal_(self.table.weight, std=0.05)
 
     def forward(self, rows: Tensor) -> Tensor:
-        """[word, hash] -> [word, width]"""
-        return self.table(rows).sum(dim=1)
+        """[word, hash] -> [word, width], or [word, hash, value] -> [word, value * width]"""
+        sums = self.table(rows).sum(dim=1)
+        if self.training and self.dropout:
+            sums = sums * nn.functional.dropout(torch.ones_like(sums[..., :1]), self.dropout)
+        return sums.flatten(1)
 
 
 class CharacterCNN(nn.Module):

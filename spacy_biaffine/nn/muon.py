@@ -1,10 +1,12 @@
 """Muon (Jordan et al., 2024): each step is the momentum with its singular values evened out.
 
-torch has it only from 2.9, in bfloat16, which most CPUs emulate.
+torch has it only from 2.9, and always in bfloat16, which most CPUs emulate.
 """
 
 import torch
 from torch import Tensor
+
+from .running import product_type
 
 _MOMENTUM = 0.9
 # The paper's Newton-Schulz polynomial.
@@ -31,5 +33,6 @@ class Muon:
         gradient = self.matrices.grad
         assert gradient is not None
         self.momentum.mul_(_MOMENTUM).add_(gradient)
-        update = orthogonalise(gradient + _MOMENTUM * self.momentum)
+        ahead = gradient + _MOMENTUM * self.momentum
+        update = orthogonalise(ahead.to(product_type(ahead.device)))
         self.matrices.data.mul_(1 - rate * self.weight_decay).sub_(update, alpha=rate)

@@ -17,7 +17,7 @@ from .threads import map_parts
 from .weights import Weights
 
 # Parts of a sorted batch have less padding than the whole, and stay in the CPU's cache.
-_POSITIONS_PER_CALL = 700
+_POSITIONS_PER_CALL = 1500
 
 
 class ArrayNetwork:

@@ -52,8 +52,9 @@ class ArrayBiAF:
         offset_weight, offset_bias = self.offsets
         terms = graph.affine(dependent, offset_weight + weight[-1], offset_bias + bias[-1])
         places = graph.input_by_size("offset_places", _offset_places)
-        terms = graph.add("Gather", graph.add("Flatten", terms), places, axis=1)
-        return graph.add("Add", scores, terms)
+        # Gather is slow for single numbers, so it takes each term of all sentences at once.
+        terms = graph.add("Gather", graph.add("Transpose", graph.add("Flatten", terms)), places)
+        return graph.add("Add", scores, graph.add("Transpose", terms, perm=[2, 0, 1]))
 
     def all_pairs(self, scores: np.ndarray, mask: np.ndarray, tags: Any) -> np.ndarray:
         if not self.reads_tags:

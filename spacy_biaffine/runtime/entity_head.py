@@ -8,7 +8,7 @@ from .onnx_graph import Graph, Session
 from .threads import map_parts
 from .weights import Weights
 
-_POSITIONS_PER_CALL = 900
+_POSITIONS_PER_CALL = 1500
 
 
 class ArrayEntityHead:
@@ -38,10 +38,7 @@ class ArrayEntityHead:
 
     def _compile(self) -> Session:
         graph = Graph()
-        # [hash, batch, word, width] -> [batch, word, width]
-        rows = graph.add("Gather", self.table, graph.input("hashes", np.int32))
-        spelling = graph.add("ReduceSum", rows, np.array([0]), keepdims=0)
-        inputs = graph.affine(spelling, *self.from_spelling)
+        inputs = graph.input("spelling", np.float32)
         gains = np.ones(self.from_features.weight.shape[1], np.float32)
         features = normalised(graph, graph.input("features", np.float32), gains)
         states = graph.input("states", np.float32)
@@ -51,12 +48,17 @@ class ArrayEntityHead:
         hidden = self.context.encode(graph, graph.add("Transpose", inputs, perm=[1, 0, 2]))
         return graph.compile(scores=graph.affine(hidden, *self.output))
 
+    def embed(self, hashes: np.ndarray) -> np.ndarray:
+        """[word, hash] -> [word, width], which a caller needs once for each distinct word."""
+        rows = self.table.take(hashes.T % len(self.table), axis=0)
+        return self.from_spelling(np.add.reduce(rows))
+
     def __call__(
-        self, states: np.ndarray, features: np.ndarray, hashes: np.ndarray, lengths: np.ndarray
+        self, states: np.ndarray, features: np.ndarray, spelling: np.ndarray, lengths: np.ndarray
     ) -> np.ndarray:
         """Three of [batch, word, any] -> [word, output], without padding."""
         session = self._session = self._session or self._compile()
-        mask, counts = present(lengths, hashes.shape[1]), lengths.tolist()
+        mask, counts = present(lengths, spelling.shape[1]), lengths.tolist()
 
         def run(rows: slice) -> np.ndarray:
             size = max(counts[rows])
@@ -64,7 +66,7 @@ class ArrayEntityHead:
                 size,
                 states=states[rows, :size],
                 features=features[rows, :size],
-                hashes=hashes[rows, :size].transpose(2, 0, 1) % len(self.table),
+                spelling=spelling[rows, :size],
                 lengths=lengths[rows].astype(np.int32),
                 mask=mask[rows, :size].T[:, :, None].astype(np.float32, order="C"),
             )["scores"]

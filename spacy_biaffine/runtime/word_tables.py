@@ -6,12 +6,12 @@ from .weights import Weights
 
 
 class ArrayHashEmbedding:
-    def __init__(self, weights: Weights, *, rows: int, width: int) -> None:
+    def __init__(self, weights: Weights, *, rows: int, width: int, **_: float) -> None:
         self.table = weights.take("table.weight", rows, width)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        """[word, hash] -> [word, width]"""
-        return np.add.reduce(self.table.take(rows.T, axis=0))
+        sums = np.add.reduce(self.table.take(rows.swapaxes(0, 1), axis=0))
+        return sums.reshape(len(rows), -1)
 
 
 class ArrayCharacterCNN:

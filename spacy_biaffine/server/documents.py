@@ -11,12 +11,12 @@ from ..annotations.docs import split_sentences
 from ..annotations.extensions import get_probabilities
 from ..annotations.items import PROBABILITY
 from ..annotations.sentence import MISC, UNKNOWN
-from ..layers.words import Spellings
+from ..layers.words import words_read
 
 
 def readings_of(doc: Doc) -> list[str | None]:
     """For each token its restored spelling, or None where it is read as typed."""
-    words = Spellings([doc]).words(list(range(len(doc)))) if len(doc) else []
+    words = words_read([doc]) if len(doc) else []
     return [meant if is_restored else None for meant, _, is_restored in words]
 
 

@@ -10,6 +10,7 @@ import student
 import teacher_labels
 from helpers import ROOT, SAMPLE, TRAIN, examples, from_config
 from lessons import Entry, Lesson, as_taught, as_tree, batch_lessons, lessons
+from recutting import recut
 from spacy.tokens import Doc
 from student_training import lesson_loss, train
 from teacher_opinions import opinions
@@ -99,12 +100,48 @@ def test_spoiled_lessons_are_still_trees_and_carry_the_tokenizers_readings(teach
         heads = as_tree(Taught(typed, analyses)).heads
         assert len(heads) == len(typed) and [one.head for one in analyses].count(0) == 1
         assert all(0 <= head < len(heads) for head in heads)
-        assert readings in ({}, segmenter.read_words(typed))
+        tokens = segmenter(" ".join(typed))
+        assert not readings or (typed, readings) == (tokens.words, tokens.readings)
     assert 60 < sum(bool(lesson.readings) for lesson in drawn) < 200
     assert {len(lesson.typed) for lesson in drawn} > {len(one.words) for one in sample}
     batches = list(batch_lessons(iter(drawn), 60))
     assert sorted(map(id, sum(batches, []))) == sorted(map(id, drawn))
     assert all(len(batch) * max(len(one.typed) for one in batch) <= 60 for batch in batches)
+
+
+def test_a_tree_is_carried_over_to_wrong_words():
+    words = ["Học", "sinh đọc", "sách."]
+    assert recut(SENTENCES[0], words) == Taught(
+        words,
+        [
+            Analysis("NOUN", "N", 1, "nsubj", "obl", 2),
+            Analysis("VERB", "V", 0, "ROOT", "", 0, -1, "acl", 3),
+            Analysis("NOUN", "", -1, "obj", "nmod", 1, 0, "ROOT", 5),
+        ],
+    )
+    pieces = recut(SENTENCES[0], "Học sinh đọc sách .".split()).analyses
+    assert [one[2:4] for one in pieces[:3]] == [(2, "nsubj"), (-1, "compound"), (0, "ROOT")]
+    assert recut(SENTENCES[0], ["Học sinh", "đọc", "báo", "."]) is None
+
+
+def test_any_cut_of_a_tree_is_a_tree(sample):
+    generator = random.Random(0)
+    for sentence in sample * 5:
+        syllables = " ".join(sentence.words).split()
+        text = "".join(syllable + generator.choice(" |") for syllable in syllables)
+        tree = as_tree(recut(sentence, text[:-1].split("|")))
+        (root,) = (word for word, head in enumerate(tree.heads) if word == head)
+        reached = tree.heads
+        for _ in tree.words:
+            reached = [tree.heads[word] for word in reached]
+        assert set(reached) == {root} and tree.labels[root] == "ROOT"
+
+
+def test_the_student_meets_the_tokenizers_wrong_words(teacher):
+    random.seed(0)
+    entry = Entry(recut(SENTENCES[0], "Học sinh đọc sách .".split()), True)
+    drawn = islice(lessons([entry], teacher.tokenizer.segmenter), 100)
+    assert {"Học", "học sinh", "Hoc sinh"} <= {lesson.typed[0] for lesson in drawn}
 
 
 def test_a_rival_takes_its_share_of_the_loss(teacher):
