@@ -37,7 +37,7 @@ def recut(sentence: Taught, tokens: list[str]) -> Taught | None:
         return None
     old_starts, new_starts = ([0, *accumulate(map(len, side[:-1]))] for side in (old, new))
     homes = [bisect_right(new_starts, start) - 1 for start in old_starts]
-    deepest_first = sorted(range(len(old)), key=lambda word: -_depth(analyses, word))
+    deepest_first = sorted(range(len(old)), key=lambda word: (-_depth(analyses, word), -word))
     speakers = {homes[word]: word for word in deepest_first}
 
     def analyse(token: int) -> Analysis:

@@ -157,7 +157,9 @@ def find_vector_row(vocab: Vocab, word: str) -> int | None:
     if (row := rows.get(strings[word])) is not None or (word.islower() and " " not in word):
         return row
     lower = word.lower()
-    for key in (word.replace(" ", "_"), lower, lower.replace(" ", "_")) if " " in word else (lower,):
+    for key in (
+        (word.replace(" ", "_"), lower, lower.replace(" ", "_")) if " " in word else (lower,)
+    ):
         if (row := rows.get(strings[key])) is not None:
             return row
     return None

@@ -22,6 +22,7 @@ Word = tuple[str, str, bool]
 _words: Cache[int, Word] = Cache(20_000)
 _forms: Cache[int, str] = Cache(100_000)
 _MIXER = np.array([0x9E3779B97F4A7C15, 1], np.uint64)
+_FEW_TOKENS = 60
 _SHAPES = str.maketrans(
     {
         letter: lex_attrs.word_shape(letter)
@@ -54,7 +55,12 @@ class Spellings:
 
     @cached_property
     def distinct(self) -> tuple[list[int], np.ndarray]:
-        """A token of each distinct word, and for every token its word's place among those."""
+        """A token of each distinct word, and for every token its word's place among those.
+
+        A few tokens all count as distinct, since sorting them would cost more than it saves.
+        """
+        if len(self.keys) <= _FEW_TOKENS:
+            return list(range(len(self.keys))), np.arange(len(self.keys))
         order = self.keys.argsort()
         ordered, is_first = self.keys.take(order), np.ones(len(order), bool)
         is_first[1:] = ordered[1:] != ordered[:-1]

@@ -193,7 +193,7 @@ class BiaffineParser(TrainablePipe):
             tags[:, column][sentences.tokens] = string_ids(self.vocab, names, parse.tags[:, column])
         if sentences.has_entities:
             outputs = np.zeros(0, np.int64) if parse.entities is None else parse.entities
-            tags = np.hstack([tags, entity_columns(sentences, outputs, self.entity_labels)])
+            tags = np.concatenate([tags, entity_columns(sentences, outputs, self.entity_labels)], 1)
         annotations = self._task.annotations(sentences, parse, labels)
         return list(zip(annotations, split_by_doc(tags, docs), strict=True))
 

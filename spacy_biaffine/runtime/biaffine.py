@@ -4,7 +4,7 @@ The network's graph computes `add_all_pairs` or `add_roles`. `all_pairs` or `cho
 makes scores of that.
 """
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -126,6 +126,7 @@ def _add_each_role(graph: Graph, states: str | Rounded, roles: Affine) -> list[s
     return [add_role(graph, states, layer) for layer in map(Affine, *halves)]
 
 
+@lru_cache(maxsize=64)
 def _offset_places(size: int) -> np.ndarray:
     """[dependent, head]: each pair's place among a sentence's terms [dependent, offset]."""
     return (offset_columns(size) + _OFFSETS * np.arange(size)[:, None]).astype(np.int32)

@@ -61,20 +61,22 @@ class Session:
     # The inputs that the caller gives, and those that follow from the number of positions.
     given: list[str]
     by_size: dict[str, Callable[[int], np.ndarray]]
+    # The caller's names for them, and the graph's.
     outputs: list[str]
+    values: list[str]
 
     def run(self, size: int = 0, **arrays: np.ndarray) -> dict[str, np.ndarray]:
         """Arrays that the graph does not read are ignored."""
         inputs = {name: arrays[name] for name in self.given}
         for name, make in self.by_size.items():
             inputs[name] = make(size)
-        return dict(zip(self.outputs, self.runtime.run(self.outputs, inputs), strict=True))
+        return dict(zip(self.outputs, self.runtime.run(self.values, inputs), strict=True))
 
     def run_rows(self, work: int, *, parts: int = 1, **arrays: np.ndarray) -> np.ndarray:
         """For a graph whose inputs and one output can be split along their first axis."""
 
         def run_part(rows: slice) -> np.ndarray:
-            return self.runtime.run(self.outputs, {n: a[rows] for n, a in arrays.items()})[0]
+            return self.runtime.run(self.values, {n: a[rows] for n, a in arrays.items()})[0]
 
         outputs = map_parts(run_part, len(arrays[self.given[0]]), work=work, parts=parts)
         return outputs[0] if len(outputs) == 1 else np.concatenate(outputs)
@@ -133,15 +135,15 @@ class Graph:
 
     def compile(self, **outputs: str) -> Session:
         onnxruntime, describe = _start_onnxruntime(), helper.make_tensor_value_info
-        named = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
+        values = list(dict.fromkeys(outputs.values()))
         graph = helper.make_graph(
-            self._nodes + named,
+            self._nodes,
             "graph",
             [
                 describe(n, helper.np_dtype_to_tensor_dtype(k), None)
                 for n, k in self._inputs.items()
             ],
-            [describe(name, TensorProto.FLOAT, None) for name in outputs],
+            [describe(value, TensorProto.FLOAT, None) for value in values],
             self._constants,
         )
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
@@ -155,7 +157,7 @@ class Graph:
             model.SerializeToString(), options, providers=["CPUExecutionProvider"]
         )
         given = [name for name in self._inputs if name not in self._by_size]
-        return Session(runtime, given, self._by_size, list(outputs))
+        return Session(runtime, given, self._by_size, list(outputs), list(outputs.values()))
 
 
 @cache
@@ -166,7 +168,7 @@ def _softmax() -> Any:
 
 def softmax_rows(scores: np.ndarray) -> np.ndarray:
     """In float32. numpy is several times slower along a short axis."""
-    return _softmax().run(["chances"], {"scores": scores.astype(np.float32, copy=False)})[0]
+    return _softmax().run(None, {"scores": scores.astype(np.float32, copy=False)})[0]
 
 
 @cache

@@ -10,7 +10,8 @@ from helpers import SAMPLE, analysis, blank_parser, examples, from_config, small
 from spacy.tokens import Doc, Span
 
 import spacy_biaffine
-from spacy_biaffine.layers.entity_head import head_of, head_scores
+from spacy_biaffine.layers.entity_head import head_of, head_scorer
+from spacy_biaffine.layers.words import Spellings
 from spacy_biaffine.pipeline.loading import set_entities
 from spacy_biaffine.tasks.entities.tagging import decode, entities_in, outputs_of
 from spacy_biaffine.training.augmenting import basic, informal
@@ -72,13 +73,16 @@ def test_learning_entities_changes_no_weight_of_the_parser(tagger, nlp):
 def test_arrays_and_torch_give_the_same_scores(saved, precision, tolerance):
     nlp = spacy_biaffine.load(saved, precision=precision)
     parser = nlp.get_pipe(PARSER)
-    _, (batch,) = parser.encode([example.predicted for example in examples(nlp, ENTITIES)] * 12)
+    sentences, (batch,) = parser.encode(
+        [example.predicted for example in examples(nlp, ENTITIES)] * 12
+    )
     head = head_of(parser.model)
     assert head.runtime
-    from_arrays = head_scores(head, batch.head_inputs)
+    from_arrays = head_scorer(head, Spellings(sentences.docs))(batch.head_inputs)
     head.set_precision("float32")
     assert head.module and not head.runtime
-    np.testing.assert_allclose(from_arrays, head_scores(head, batch.head_inputs), atol=tolerance)
+    from_torch = head_scorer(head, Spellings(sentences.docs))(batch.head_inputs)
+    np.testing.assert_allclose(from_arrays, from_torch, atol=tolerance)
 
 
 def test_it_can_be_turned_off_and_on(saved, tmp_path, cli):

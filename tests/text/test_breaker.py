@@ -34,7 +34,7 @@ def spaced(words):
 def pair():
     torch.manual_seed(0)
     signs = sorted({sign for words in SENTENCES for word in words for sign in spelling_signs(word)})
-    network = BreakingNetwork(len(FIXED_SIGNS + signs))
+    network = BreakingNetwork(len(FIXED_SIGNS + signs)).eval()
     network.layers.bias.data.normal_()
     breaker = Breaker(FIXED_SIGNS + signs, ["hà nội"], rounded(network))
     return network, Breaker.from_bytes(breaker.to_bytes())

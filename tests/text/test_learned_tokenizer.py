@@ -62,7 +62,7 @@ def norms(doc):
 
 def test_the_array_convolution_is_torchs_in_any_windows(monkeypatch):
     torch.manual_seed(0)
-    module, states = Convolutions(8, depth=3), torch.randn(50, 8)
+    module, states = Convolutions(8, depth=3).eval(), torch.randn(50, 8)
     module.bias.data.normal_()
     arrays = {f"layers.{name}": value.numpy() for name, value in module.state_dict().items()}
     monkeypatch.setattr(convolution, "_POSITIONS_PER_CALL", 7)

@@ -185,8 +185,12 @@ def test_distinct_words_give_each_token_its_form(nlp):
     docs = [nlp.make_doc(text) for text in ("Hoà và hoà và Hoà  k", "", "k đi k")]
     docs[0][-1].norm_, docs[2][0].norm_, docs[2][2].norm_ = "k", "không", "k"
     plain = [normalize_word(meant_spelling(t.text, t.norm_)) for doc in docs for t in doc]
-    assert word_forms(docs) == plain and len(Spellings(docs).distinct()[0]) < len(plain)
-    assert plain.count("không") == 1
+    assert word_forms(docs) == plain and plain.count("không") == 1
+    for copies in (1, 10):
+        spellings = Spellings(docs * copies)
+        forms = [spellings.distinct_words[place][1] for place in spellings.distinct[1]]
+        assert forms == plain * copies
+    assert len(spellings.distinct_words) < len(plain)
 
 
 @pytest.mark.parametrize("size", [9, 300])

@@ -36,7 +36,8 @@ from spacy_biaffine.training.optimizer import adam
 from spacy_biaffine.training.raw_text import match_key
 
 FEATURES = "components.biaffine_parser.model.features.feature.feature"
-SMALL = {"paths.silver": str(TRAIN), f"{FEATURES}.without": ["vectors", "word", "bare"]}
+SMALL = {"paths.silver": str(TRAIN), f"{FEATURES}.without": ["vectors"]}
+SMALL[f"{FEATURES}.features.spelling.rows"] = 8000
 CONLL_X = """\
 1\tHọc_sinh\t_\t_\tN\t_\t2\tsub\t_\t_
 2\tđọc\t_\t_\tV\t_\t0\troot\t_\t_

@@ -40,7 +40,7 @@ def entity_columns(sentences: Sentences, outputs: np.ndarray, labels: Sequence[s
         if len(outputs) < len(columns):
             _cover_whitespace(columns, sentences.tokens)
     given = np.concatenate([doc.to_array(ENTITY_COLUMNS) for doc in sentences.docs])
-    if given.any():
+    if np.count_nonzero(given):
         _give_way(columns, given)
     return columns
 

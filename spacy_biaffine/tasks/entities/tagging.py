@@ -54,7 +54,7 @@ def decode(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     The search runs only where the best outputs do not fit together, between two sure words.
     """
     best = scores.argmax(axis=1)
-    if not best.any():
+    if not np.count_nonzero(best):
         return best
     # For the gap before each word, and the one after the last: the label that is open there,
     # counted from 1, as the words on its left and on its right see it.
@@ -64,7 +64,7 @@ def decode(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     is_edge = np.zeros(len(best) + 1, bool)
     is_edge[0] = is_edge[lengths.cumsum()] = True
     is_faulty = (left != right) | (is_edge & (left > 0))
-    if not is_faulty.any():
+    if not np.count_nonzero(is_faulty):
         return best
 
     def is_unsure(word: int) -> bool:

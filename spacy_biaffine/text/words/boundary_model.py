@@ -85,6 +85,8 @@ class BoundaryModel(Joiner):
         """Two syllables that lack their space: "rấtđẹp". Without diacritics it may be a name."""
         if piece.isascii() or not (3 < len(piece) < 15 and piece.isalpha()):
             return [piece]
+        if is_vietnamese_syllable(piece):
+            return [piece]
         lower = normalize_syllable(piece).lower()
         if len(lower) != len(piece) or is_vietnamese_syllable(lower) or self._facts(lower)[COUNT]:
             return [piece]
@@ -185,26 +187,37 @@ class BoundaryModel(Joiner):
         return windows(rows, _WINDOW), keys[SIDE - 1 : -SIDE - 1, 1]
 
     @cached_property
-    def _first_layer(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The columns of the evidence that count, their weights, and those of pyvi's score."""
-        columns = np.flatnonzero(self.arrays["input"].any(axis=1))
-        used = self.arrays["input"][columns]
-        return columns, used[:, :-1].copy(), used[:, -1].copy()
+    def _first_layer(self) -> tuple[slice, np.ndarray, np.ndarray, np.ndarray]:
+        """The columns of the evidence that count: their longest run and the others, with weights.
+
+        A run is multiplied where it lies, which is quicker than gathering it.
+        """
+        weights = self.arrays["input"]
+        used = np.flatnonzero(weights.any(axis=1))
+        run = max(np.split(used, np.flatnonzero(np.diff(used) > 1) + 1), key=len)
+        others = np.setdiff1d(used, run)
+        return slice(run[0], run[-1] + 1), weights[run], others, weights[others]
 
     def score(self, traits: np.ndarray, has_capitals: bool) -> np.ndarray:
         """[syllable]: the log odds that it joins the one before."""
-        return self._weigh(*self.evidence(traits), int(has_capitals), None)
+        return self._weigh(*self._read(traits), int(has_capitals), None)
+
+    def _read(self, traits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The first layer's products, of which pyvi's score is the last, and the pairs' keys."""
+        evidence, pairs = self.evidence(traits)
+        run, run_weights, others, other_weights = self._first_layer
+        products = evidence[:, run].dot(run_weights)
+        products += evidence[:, others].dot(other_weights)
+        return products, pairs
 
     def _weigh(
-        self, evidence: np.ndarray, pairs: np.ndarray, has_capitals: Any, gaps: np.ndarray | None
+        self, products: np.ndarray, pairs: np.ndarray, has_capitals: Any, gaps: np.ndarray | None
     ) -> np.ndarray:
         arrays = self.arrays
-        columns, weights, pyvi = self._first_layer
-        evidence = evidence.take(columns, axis=1)
         # pyvi's score also enters squashed, as its decision.
-        states = np.tanh(evidence.dot(pyvi))[:, None] * arrays["decision"]
-        states += evidence.dot(weights)
-        states += arrays["bias"][has_capitals]
+        states = np.tanh(products[:, -1:]) * arrays["decision"]
+        states += products[:, :-1]
+        states += arrays["bias"].take(has_capitals, axis=0)
         scores = convolve(np.maximum(states, 0, out=states), arrays, gaps).dot(arrays["output"])
         scores += arrays["taught"].take(find_rows(arrays["taught_keys"], pairs))
         return scores
@@ -217,11 +230,11 @@ class BoundaryModel(Joiner):
             scores = in_windows(lambda p: self.score(whole[p], has_capitals), len(whole), _REACH)
             return [scores > 0]
         packed = (_OUTSIDE * _APART).join([part.tobytes() for part in traits]) + _OUTSIDE
-        evidence, pairs = self.evidence(np.frombuffer(packed, np.float32))
+        products, pairs = self._read(np.frombuffer(packed, np.float32))
         # The network needs only one position between two blocks.
         sizes = np.array([len(part) + 1 for part in traits])
         ends, block = sizes.cumsum(), np.arange(len(sizes)).repeat(sizes)
         kept = np.arange(ends[-1]) + block * (_APART - 1)
         in_block = np.array(capitals, np.int64).take(block)
-        joins = self._weigh(evidence[kept], pairs.take(kept), in_block, ends - 1) > 0
+        joins = self._weigh(products.take(kept, axis=0), pairs.take(kept), in_block, ends - 1) > 0
         return [joins[start : end - 1] for start, end in pairwise([0, *ends.tolist()])]
