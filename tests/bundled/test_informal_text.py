@@ -136,6 +136,24 @@ def test_faults_are_mended_and_right_words_stay(nlp, typed, meant):
     assert readings(nlp(typed)) == meant
 
 
+@pytest.mark.parametrize(
+    "text, meant",
+    [
+        ("hôm qua t bơi 300m còn sung ghê", "hôm qua tôi bơi 300 m còn sung ghê"),
+        ("nha toi co 2ha dat trong lua", "nhà tôi có 2 ha đất trồng lúa"),
+        ("phòng cho 4ng có 1m thôi", "phòng cho 4 người có 1 m thôi"),
+    ],
+)
+def test_a_unit_that_touches_its_number_stays_a_unit(nlp, text, meant):
+    assert readings(nlp(text)) == meant
+
+
+def test_a_users_spelling_holds_for_a_unit_too():
+    nlp = spacy_biaffine.load()
+    nlp.tokenizer.add_spellings({"m": "mét"})
+    assert readings(nlp("cao 3m")) == "cao 3 mét"
+
+
 def test_diacritics_in_other_paragraphs_are_evidence(nlp):
     assert readings(nlp("khong phai")) == "không phải"
     doc = nlp("Chiếc khăn này dùng được hai năm rồi mà vẫn đẹp.\n\nMau phai")

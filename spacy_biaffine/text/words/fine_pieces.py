@@ -27,7 +27,7 @@ _WORD_AND_MARKS = re.compile(
     r"""([)"”]?)([,.;:!?]?)"""
 )
 # "50k", "5tr" and "10h" stay whole, like "10h30": their letters are part of the number.
-_UNITS = frozenset(
+UNITS = frozenset(
     "g gr kg mg l ml cc m cm mm dm km ha m2 m3 m² m³ cm2 km2 km² đ vnd vnđ usd eur kb mb gb tb "
     "mah w kw kwh mw hz mhz ghz kcal mbps inch".split()
 )
@@ -38,9 +38,9 @@ _NUMBER = re.compile(r"[-+]?[0-9]{1,15}(?:[.,][0-9]{1,15}){0,5}")
 
 def _is_unit(text: str) -> bool:
     unit = normalize_syllable(text)
-    if len(unit) == 1 or not (unit.islower() or unit.lower() in _UNITS):
-        return unit in _UNITS  # "4G" and "51F" are names.
-    return unit.lower() in _UNITS or is_vietnamese_syllable(unit) or unit in _COUNTED
+    if len(unit) == 1 or not (unit.islower() or unit.lower() in UNITS):
+        return unit in UNITS  # "4G" and "51F" are names.
+    return unit.lower() in UNITS or is_vietnamese_syllable(unit) or unit in _COUNTED
 
 
 def _is_foreign_name(piece: str) -> bool:

@@ -10,6 +10,7 @@ from ..habits import Habits
 from ..normalize import recase
 from ..spelling.restorer import Typed
 from .chunks import INVISIBLE, UNDERSCORED, ChunkReader, Syllables, code_points, cut_out
+from .fine_pieces import UNITS
 from .user_words import UserWords
 
 
@@ -65,6 +66,11 @@ class Block:
     def norm(self, index: int) -> str:
         return self.typed[index].norm
 
+    def is_unit(self, index: int) -> bool:
+        """Whether a syllable is one and touches its number, as in `100m`."""
+        typed, start = self.typed, self.typed.starts[index]
+        return typed.block[start - 1 : start].isdigit() and typed[index].lower in UNITS
+
     def settle(self, joins: np.ndarray, forced: dict[int, bool]) -> None:
         """Take the joiner's decisions, but for those that the spelling overrules."""
         typed, readings = self.typed, self.readings
@@ -113,6 +119,9 @@ def split_words(blocks: Sequence[Block], user_words: UserWords) -> None:
         for block, found, (_, spelled) in zip(
             filled, reader.restorer.read(asked), settled, strict=True
         ):
+            for index in list(filter(block.is_unit, found)):
+                if block.typed[index].lower not in reader.restorer.spellings:
+                    del found[index]
             block.readings = found | {i: recase(form, block.norm(i)) for i, form in spelled.items()}
     undecided = [
         (reader.respell(block.typed, block.readings) if block.readings else block.typed, forced)
