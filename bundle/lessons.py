@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from grafting import Grafter
 from recutting import recut
 from spacy.util import minibatch
 from teacher_standoff import Analysis, Taught
@@ -64,7 +65,7 @@ _CHANGES: list[tuple[Callable[[Tree], Tree], float, float]] = [
     (basic.drop_final_stop, 0.04, 0.12),
     (_end_with_comma, 0.01, 0.05),
 ]
-_JOINED = 0.06
+_JOINED, _GRAFTED = 0.06, 0.45
 
 
 def _chained(first: Taught, second: Taught) -> Taught:
@@ -79,9 +80,9 @@ def _chained(first: Taught, second: Taught) -> Taught:
     return as_taught(basic.join_trees(*trees, "parataxis" if has_subject else "conj"))
 
 
-def _changed(entry: Entry, other: Entry) -> Taught:
+def _changed(entry: Entry, other: Entry, grafter: Grafter) -> Taught:
     """The rivals are kept unless words come or go."""
-    sentence = entry.sentence
+    sentence = grafter(entry.sentence) if random.random() < _GRAFTED else entry.sentence
     if not (entry.is_edited or other.is_edited) and random.random() < _JOINED:
         sentence = _chained(sentence, other.sentence)
     for change, in_edited, elsewhere in _CHANGES:
@@ -95,9 +96,9 @@ def _changed(entry: Entry, other: Entry) -> Taught:
     return sentence
 
 
-def _typed(entry: Entry, other: Entry) -> tuple[Taught, bool]:
+def _typed(entry: Entry, other: Entry, grafter: Grafter) -> tuple[Taught, bool]:
     """The sentence as someone types it, and whether it goes through the tokenizer."""
-    words, analyses = _changed(entry, other)
+    words, analyses = _changed(entry, other, grafter)
     case, spelling = draw_habit(_CASES), draw_habit(_SPELLINGS)
     is_clean = entry.is_edited and case == spelling == "none"
     is_read = not is_clean and random.random() < _TOKENIZED[spelling]
@@ -105,9 +106,11 @@ def _typed(entry: Entry, other: Entry) -> tuple[Taught, bool]:
 
 
 def lessons(entries: Sequence[Entry], segmenter: Segmenter) -> Iterator[Lesson]:
+    # Edited text and the rest each keep their own phrases.
+    grafters = Grafter(), Grafter()
     while True:
         for part in minibatch(random.sample(entries, len(entries)), _SENTENCES_PER_CALL):
-            typed = [_typed(entry, random.choice(entries)) for entry in part]
+            typed = [_typed(one, random.choice(entries), grafters[one.is_edited]) for one in part]
             texts = (" ".join(sentence.words) for sentence, is_read in typed if is_read)
             found = iter(segmenter.split_all(texts))
             for sentence, is_read in typed:

@@ -38,7 +38,7 @@ from spacy_biaffine.training.raw_text import match_key, read_all
 
 BATCH_WORDS = 2400
 STEPS_PER_SAVE = 1000
-_DROPOUT = 0.02
+_DROPOUT = 0.025
 _CALIBRATION_SHARES = (85, 15)
 # How often a pass reads each source, if not once.
 _COPIES = {"gold": 3, "restyled": 2, "trees": 4, "written": 2, "marked": 2}

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import student
 import teacher_labels
+from grafting import Grafter, graft, phrases
 from helpers import ROOT, SAMPLE, TRAIN, examples, from_config
 from lessons import Entry, Lesson, as_taught, as_tree, batch_lessons, lessons
 from recutting import recut
@@ -135,6 +136,41 @@ def test_any_cut_of_a_tree_is_a_tree(sample):
         for _ in tree.words:
             reached = [tree.heads[word] for word in reached]
         assert set(reached) == {root} and tree.labels[root] == "ROOT"
+
+
+def arcs(sentence):
+    words, analyses = sentence
+    return Counter(
+        (one.label, one.upos, analyses[n + one.head].upos) for n, one in enumerate(analyses)
+    )
+
+
+def test_a_grafted_phrase_brings_its_arcs_and_takes_the_old_ones_place():
+    other = Taught(
+        ["mua", "báo", "mới"],
+        [
+            Analysis("VERB", "V", 0, "ROOT"),
+            Analysis("NOUN", "Nc", -1, "obj"),
+            Analysis("ADJ", "A", -1, "amod", "", 0, -2, "xcomp", 4),
+        ],
+    )
+    old, new = phrases(SENTENCES[0])[1], phrases(other)[0]
+    assert old.role == new.role
+    words, analyses = graft(old, new)
+    assert words == ["Học sinh", "đọc", "báo", "mới", "."]
+    assert [one.head for one in analyses] == [1, 0, -1, -1, -3]
+    assert [one.head_parts for one in analyses] == [0, 3, 5, 0, 0]
+    assert analyses[2].xpos == "Nc"
+
+
+def test_grafting_only_moves_arcs_between_sentences(sample):
+    random.seed(0)
+    grafter = Grafter()
+    for sentence in sample:
+        assert all(graft(phrase, phrase) == sentence for phrase in phrases(sentence))
+    grafted = list(map(grafter, sample * 5))
+    assert sum(sentence not in sample for sentence in grafted) > len(grafted) / 2
+    assert set().union(*map(arcs, grafted)) <= set().union(*map(arcs, sample))
 
 
 def test_the_student_meets_the_tokenizers_wrong_words(teacher):
