@@ -23,7 +23,7 @@ vars:
   teacher_steps: 3600
   teacher_overrides: ""
   # How many syllables of `text` the teacher labels, and in how many processes.
-  text_syllables: 750000
+  text_syllables: 900000
   processes: 2
   boundary_steps: 1500
   restorer_epochs: 8
