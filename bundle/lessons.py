@@ -1,7 +1,8 @@
 """The endless stream of sentences that the student learns from, spoiled as people spoil them."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from grafting import Grafter
 from recutting import recut
 from spacy.util import minibatch
 from teacher_standoff import Analysis, Taught
+from torch.utils.data import DataLoader, IterableDataset
 
 from spacy_biaffine.annotations.docs import Tree
 from spacy_biaffine.layers.words import batch_by_area
@@ -126,3 +128,21 @@ def batch_lessons(stream: Iterator[Lesson], words: int) -> Iterator[list[Lesson]
         batches = list(batch_by_area([len(lesson.typed) for lesson in chunk], words))
         for number in np.random.permutation(len(batches)):
             yield [chunk[index] for index in batches[number]]
+
+
+@dataclass
+class _Batches(IterableDataset):
+    entries: Sequence[Entry]
+    segmenter: Segmenter
+    words: int
+
+    def __iter__(self) -> Iterator[list[Lesson]]:
+        return batch_lessons(lessons(self.entries, self.segmenter), self.words)
+
+
+def prepared_batches(
+    entries: Sequence[Entry], segmenter: Segmenter, words: int
+) -> Iterable[list[Lesson]]:
+    """Another process makes them while the student learns. torch's seed decides which."""
+    batches = _Batches(entries, segmenter, words)
+    return DataLoader(batches, batch_size=None, num_workers=1, collate_fn=list, prefetch_factor=60)

@@ -30,7 +30,7 @@ vars:
   breaker_steps: 6000
   vector_width: 64
   min_count: 5
-  student_steps: 8000
+  student_steps: 7500
   student_options: ""
   # Stand-off entity labels, or a file with entity tags, and the pipeline that gets the head.
   entity_labels: "labels/entities"

@@ -1,5 +1,6 @@
 """Train the small pipeline, at its final width, on the teacher's labels and on trees."""
 
+import gc
 import hashlib
 import json
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from lessons import Entry, as_taught, batch_lessons, lessons
+from lessons import Entry, as_taught, prepared_batches
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.util import fix_random_seed
@@ -122,10 +123,11 @@ def main(
         parser.from_disk(output / PARSER, exclude=["vocab"])
     # A continued run must not draw the same sentences again.
     fix_random_seed(done)
-    stream = lessons(entries, nlp.tokenizer.segmenter)  # type: ignore[attr-defined]
-    losses = train(
-        nlp, batch_lessons(stream, batch_words), range(done, steps), learn_rate, matrix_rate
-    )
+    # The collector would walk through all the entries again and again.
+    gc.freeze()
+    tokenizing: Any = nlp.tokenizer
+    batches = prepared_batches(entries, tokenizing.segmenter, batch_words)
+    losses = train(nlp, batches, range(done, steps), learn_rate, matrix_rate)
     with progress("Training", steps, unit="steps", done=done) as shown:
         for step, loss in enumerate(losses, done + 1):
             shown.update()
