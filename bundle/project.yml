@@ -97,7 +97,7 @@ commands:
     script:
       - python -m spacy_biaffine train-vectors ${vars.corpus}/plain/text.txt ${vars.corpus}/vectors.bin --min-count ${vars.min_count}
       - python -m spacy_biaffine convert-vectors ${vars.corpus}/vectors.bin ${vars.runs}/vectors --max-words 25000 --width ${vars.vector_width}
-    deps: ["${vars.corpus}/plain/text.txt"]
+    deps: ["${vars.corpus}/plain"]
     outputs: ["${vars.corpus}/vectors.bin", "${vars.runs}/vectors"]
 
   - name: keep-tokenizer
