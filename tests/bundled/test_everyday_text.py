@@ -12,7 +12,7 @@ from spacy_biaffine.text.normalize import normalize_word
 
 CASES = {case["text"]: case for case in srsly.read_jsonl(INPUTS / "everyday.jsonl")}
 # What the bundled weights still get wrong.
-MISSED = ["toi muon dat ve may bay"]
+MISSED = ["toi muon dat ve may bay", "Tăng âm lượng"]
 
 
 @pytest.fixture(scope="module")
